@@ -1,0 +1,127 @@
+"""Any container as a column or as a table of columns."""
+
+import sys
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._arrays import Array, memory_at
+from ..kernels.buckets import copy_columns
+from .frames import is_a, read_series
+from .kinds import Column, Encoded, Labels, Values
+from .numpy import read_vector
+from .objects import read_objects
+
+
+class Table(NamedTuple):
+    names: Sequence[Hashable]  # a frame's column names, or an array's positions
+    n_rows: int
+    source: Callable[[int], Any]  # the column at a position, in the user's container
+    array: Array | None = None
+
+    def title(self, position: int) -> str:
+        return f"column {self.names[position]!r}"
+
+    def read(self, positions: Sequence[int]) -> list[Column]:
+        """Neighbouring columns of a row-major array are copied out together, in one pass."""
+        if self.array is None or not self.is_row_major or positions[-1] - positions[0] >= len(positions):
+            return [read_column(self.source(position), self.title(position)) for position in positions]
+        array = self.array
+        words = memory_at(array.ctypes.data, array.size, f"u{array.itemsize}", array).reshape(array.shape)
+        columns = np.empty((len(positions), self.n_rows), words.dtype)
+        copy_columns(words, positions[0], columns)
+        return [read_vector(column.view(array.dtype), "x") for column in columns]
+
+    @property
+    def is_row_major(self) -> bool:
+        array = self.array
+        if type(array) not in (np.ndarray, np.memmap) or array is None or array.dtype.kind not in "iufbmM":
+            return False
+        return array.flags.c_contiguous and array.flags.aligned and array.itemsize <= 8 and array.shape[1] > 1
+
+
+def is_sparse(values: Any) -> bool:
+    return is_a(values, "scipy.sparse", "sparray", "spmatrix")
+
+
+def any_lazy(*arguments: Any) -> bool:
+    """Whether any is a Dask collection."""
+    return "dask" in sys.modules and any(hasattr(type(argument), "__dask_graph__") for argument in arguments)
+
+
+def _rows_as_table(rows: Sequence[Any], name: str) -> Table:
+    try:
+        columns = list(zip(*rows, strict=True))
+    except (TypeError, ValueError):
+        raise ValueError(f"the rows of {name} differ in length") from None
+    return Table(range(len(columns)), len(rows), columns.__getitem__)
+
+
+def read_table(values: Any, name: str, row_types: Any = (list, tuple, np.ndarray)) -> Table | None:
+    """`None` if `values` is not two-dimensional."""
+    if isinstance(values, np.ndarray):
+        if values.ndim != 2:
+            return None
+        array = np.asarray(values) if isinstance(values, np.matrix) else values
+        return Table(range(array.shape[1]), len(array), lambda position: array[:, position], array)
+    if isinstance(values, list | tuple):
+        is_nested = values and isinstance(values[0], row_types) and values[0] is not np.ma.masked
+        return _rows_as_table(values, name) if is_nested else None
+    if is_a(values, "pandas", "DataFrame"):
+        return Table(list(values.columns), len(values), lambda position: values.iloc[:, position])
+    if is_a(values, "polars", "DataFrame"):
+        return Table(values.columns, len(values), values.to_series)
+    if is_a(values, "pyarrow", "Table", "RecordBatch"):
+        return Table(values.schema.names, len(values), values.column)
+    return None
+
+
+def _refuse_unusable(values: Any, name: str) -> None:
+    if isinstance(values, Mapping | Set):
+        raise TypeError(
+            f"{name} is a {type(values).__name__}, which has no rows; for counts that you already have, use "
+            "entropy_from_counts or gini_from_counts"
+        )
+    if any_lazy(values):
+        raise TypeError(
+            f"{name} is a Dask collection, which this call would have to load whole; call .compute() on it if it fits "
+            "in memory"
+        )
+    if is_sparse(values):
+        raise TypeError(f"{name} is a sparse matrix, which only rank_features takes; call .toarray() on it")
+    if not isinstance(values, Iterable) and not hasattr(values, "__array__"):
+        raise TypeError(f"{name} must be an array, a series or an iterable of values, not {type(values).__name__}")
+
+
+def read_column(values: Any, name: str) -> Column:
+    if type(values) is np.ndarray and values.ndim == 1:
+        return read_vector(values, name)
+    if isinstance(values, Encoded):
+        return Labels(values.codes, values.classes.__getitem__, -1)
+    if (table := read_table(values, name, (list, np.ndarray))) is not None:
+        if len(table.names) != 1:
+            raise ValueError(
+                f"{name} has {len(table.names)} columns; pass one, or give axis= to entropy or gini for a value each"
+            )
+        return read_column(table.source(0), name)
+    if isinstance(values, list | tuple):
+        return read_objects(values, name)
+    if isinstance(values, bytes | bytearray):
+        return Values(np.frombuffer(values, np.uint8))
+    if isinstance(values, np.ndarray):
+        if values.ndim != 1:
+            raise ValueError(f"{name} has {values.ndim} dimensions; pass a column, or give axis= to entropy or gini")
+        return read_vector(values, name)
+    if (column := read_series(values, name)) is not None:
+        return column
+    _refuse_unusable(values, name)
+    is_array = hasattr(values, "__array__") and not isinstance(values, str)
+    return read_column(np.asarray(values) if is_array else list(values), name)
+
+
+def check_rows(name: str, n_rows: int, n_labels: int | None = None) -> None:
+    if n_labels is not None and n_rows != n_labels:
+        raise ValueError(f"{name} has {n_rows:,} rows, but the labels have {n_labels:,}; rows pair up by position")
+    if not n_rows:
+        raise ValueError(f"{name} is empty; pass at least one row")

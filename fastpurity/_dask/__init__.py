@@ -1,0 +1,1 @@
+"""The same answers from Dask collections. Dask itself is imported on use."""

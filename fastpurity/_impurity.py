@@ -1,0 +1,137 @@
+"""The impurity of a column, of each level of a table, and of each slice of an array."""
+
+import operator
+from typing import Any
+
+import numpy as np
+
+from ._arrays import Array, part, plain
+from ._columns.kinds import Column, Labels, Values
+from ._columns.labels import as_labels, missing_labels_error, number_classes, refuse_probabilities
+from ._columns.numpy import read_vector
+from ._columns.objects import as_list, object_array
+from ._columns.read import Table, check_rows, read_column, read_table
+from ._columns.target import no_rows_error
+from ._columns.weights import read_weights
+from ._counting import code_type
+from ._tables import class_sizes, count_missing, count_table
+from ._threads import over_rows, run
+from .kernels.criteria import ENTROPY, describe, impurities
+
+_LONG_SLICE = 1 << 13
+_BATCH_ROWS = 1 << 17
+
+
+def _of_labels(labels: Labels, criterion: int, weights: Array | None, missing: str) -> float:
+    parent = describe(class_sizes(labels, weights, missing), criterion)
+    if not parent.size:
+        raise no_rows_error("labels")
+    return parent.impurity
+
+
+def impurity_of(column: Column, criterion: int, sample_weight: Any, missing: str) -> float:
+    check_rows("labels", len(column))
+    labels = as_labels(column)
+    if labels.continuous and criterion == ENTROPY and isinstance(column, Values):
+        refuse_probabilities(column.array if column.mask is None else np.where(column.mask, np.nan, column.array))
+    return _of_labels(labels, criterion, read_weights(sample_weight, len(labels)).values, missing)
+
+
+def impurity_between(counts: Array, starts: Array, criterion: int) -> Array:
+    """The impurity of each `counts[starts[i] : starts[i + 1]]`."""
+    out = np.empty(len(starts) - 1)
+    min_slices = max(len(out) * (1 << 14) // max(len(counts), 1), 1)
+    over_rows(lambda some: impurities(counts, starts[some.start :], criterion, out[some]), len(out), min_slices)
+    return out
+
+
+def impurity_by_level(levels: Array, counts: Array, n_levels: int, criterion: int) -> Array:
+    """`levels` ascend."""
+    return impurity_between(counts, np.append(0, np.bincount(levels, minlength=n_levels).cumsum()), criterion)
+
+
+def read_axis(axis: Any, n_dimensions: int) -> int:
+    if not hasattr(axis, "__index__"):
+        raise TypeError(f"axis must be a whole number, not {axis!r}")
+    return np.lib.array_utils.normalize_axis_index(operator.index(axis), n_dimensions)
+
+
+def _as_array(table: Table) -> Array:
+    """A frame or nested lists, in one dtype if all columns share it, and otherwise as the objects that they hold."""
+    columns = table.read(range(len(table.names)))
+    whole = [column for column in columns if isinstance(column, Values) and column.mask is None]
+    if len(whole) == len(columns) and len({(column.array.dtype, column.decode) for column in whole}) == 1:
+        return np.stack([column.array for column in whole], axis=1)
+    array = np.empty((table.n_rows, len(columns)), object)
+    for position, column in enumerate(columns):
+        categories = as_labels(column)
+        codes, classes, _ = number_classes(categories, categories.keys)
+        array[:, position] = object_array(as_list(classes))[codes]
+    return array
+
+
+def _weights_along(sample_weight: Any, shape: tuple[int, ...], axis: int) -> Array | None:
+    """As slices x rows, or as one row for all slices."""
+    if sample_weight is None or np.ndim(sample_weight) < 2:
+        return read_weights(sample_weight, shape[axis]).values
+    if np.shape(sample_weight) != shape:
+        raise ValueError(
+            f"sample_weight must have the labels' shape {shape}, or one weight for each position on the axis"
+        )
+    weights = np.moveaxis(np.asanyarray(sample_weight), axis, -1).ravel()
+    return read_weights(weights, len(weights)).values.reshape(-1, shape[axis])  # type: ignore[union-attr]
+
+
+def _of_slices(slices: Array, criterion: int, weights: Any, missing: str) -> tuple[Array, int]:
+    """The impurity of each row of `slices`, and how many missing labels the policy refuses."""
+    labels = as_labels(read_vector(slices.reshape(-1), "labels"))
+    weights = None if weights is None else plain(weights.reshape(-1))
+    if missing == "raise" and (n_missing := count_missing(labels, weights)):
+        return np.empty(0), n_missing
+    if len(slices) == 1:
+        return np.array([_of_labels(labels, criterion, weights, missing)]), 0
+    groups = Labels(np.repeat(np.arange(len(slices), dtype=code_type(len(slices))), slices.shape[1]))
+    cells = count_table(groups, labels, weights, missing, "labels")
+    values = impurity_by_level(cells.level_keys[cells.levels], cells.counts, len(slices), criterion)
+    if np.isnan(values).any():
+        raise no_rows_error("a slice of labels")
+    return values, 0
+
+
+def impurity_along(labels: Any, criterion: int, axis: Any, sample_weight: Any, missing: str) -> Any:
+    if (
+        isinstance(labels, list | tuple)
+        and labels
+        and isinstance(labels[0], list)
+        and labels[0]
+        and isinstance(labels[0][0], list)
+    ):
+        labels = np.array(labels, object)
+    elif not isinstance(labels, np.ndarray) and (table := read_table(labels, "labels")) is not None:
+        check_rows("labels", table.n_rows * len(table.names))
+        labels = _as_array(table)
+    if not isinstance(labels, np.ndarray) or labels.ndim < 2:
+        column = read_column(labels, "labels")
+        read_axis(axis, 1)
+        return np.float64(impurity_of(column, criterion, sample_weight, missing))
+    check_rows("labels", labels.size)
+    axis = read_axis(axis, labels.ndim)
+    moved = np.moveaxis(np.asarray(labels) if isinstance(labels, np.matrix) else labels, axis, -1)
+    slices = moved.reshape(-1, moved.shape[-1])
+    if criterion == ENTROPY and not np.ma.is_masked(slices):
+        refuse_probabilities(np.asarray(slices))
+    weights = _weights_along(sample_weight, labels.shape, axis)
+    weights = None if weights is None else np.broadcast_to(weights, slices.shape)
+
+    step = (
+        1
+        if slices.shape[1] >= _LONG_SLICE and slices.strides[1] == slices.itemsize
+        else max(_BATCH_ROWS // slices.shape[1], 1)
+    )
+    batches = [slice(start, start + step) for start in range(0, len(slices), step)]
+    values, refused = zip(
+        *run(lambda batch: _of_slices(slices[batch], criterion, part(weights, batch), missing), batches), strict=True
+    )
+    if any(refused):
+        raise missing_labels_error("labels", sum(refused))
+    return np.concatenate(values).reshape(moved.shape[:-1])

@@ -1,0 +1,108 @@
+"""A table of levels against classes, which adds up across chunks of data."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from .._arrays import Array
+from .._columns.kinds import Labels
+from .._columns.labels import list_classes
+from .._counting import Cells, count_pairs
+from .._options import bits_per_digit
+from .._tables import score_table
+from ..kernels.tables import Scores, gain_ratio, symmetric_uncertainty
+from .counts import joined_classes, joined_counts
+
+MAX_DENSE_CELLS = 1 << 28
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Contingency:
+    """The rows, or the weight, of each level of a feature in each class. `a + b` and `sum()` merge those of chunks.
+
+    Only the cells that occur are held: `cells` is three arrays, of positions in `levels`, positions in `classes`, and
+    counts.
+    """
+
+    levels: Array
+    classes: Array
+    cells: tuple[Array, Array, Array] = field(repr=False)
+    missing_feature: str = "keep"
+    has_missing_level: bool = field(default=False, repr=False)  # it is the last
+
+    @property
+    def counts(self) -> Array:
+        """The dense table, with a row per level and a column per class."""
+        shape = len(self.levels), len(self.classes)
+        if shape[0] * shape[1] > MAX_DENSE_CELLS:
+            raise ValueError(
+                f"a dense table of {shape[0]:,} levels by {shape[1]:,} classes is past the limit of "
+                f"{MAX_DENSE_CELLS:,} cells; use .cells, or the measures, which need no dense table"
+            )
+        levels, classes, counts = self.cells
+        table = np.zeros(shape, counts.dtype)
+        table[levels, classes] = counts
+        return table
+
+    def information_gain(self, base: float = 2) -> float:
+        return scores_of(self).information_gain / bits_per_digit(base)
+
+    def conditional_entropy(self, base: float = 2) -> float:
+        return scores_of(self).conditional_entropy / bits_per_digit(base)
+
+    def gini_gain(self) -> float:
+        return scores_of(self).gini_gain
+
+    def gain_ratio(self) -> float:
+        return gain_ratio(scores_of(self))
+
+    def symmetric_uncertainty(self) -> float:
+        return symmetric_uncertainty(scores_of(self))
+
+    def __add__(self, other: "Contingency") -> "Contingency":
+        return merge_tables([self, other]) if isinstance(other, Contingency) else NotImplemented
+
+    def __radd__(self, other: Any) -> "Contingency":
+        return self if isinstance(other, int) and other == 0 else NotImplemented
+
+
+def numbered_cells(table: Contingency) -> Cells:
+    return Cells(*table.cells, np.arange(len(table.levels)), np.arange(len(table.classes)))
+
+
+def scores_of(table: Contingency) -> Scores:
+    is_discounted = table.missing_feature == "c45" and table.has_missing_level
+    return score_table(numbered_cells(table), len(table.levels) - 1 if is_discounted else None)
+
+
+def _listed(labels: Labels, keys: Array, positions: Array) -> tuple[Array, Array, bool]:
+    """The values on one side of a table, each cell's place among them, and whether the last is the missing one."""
+    used = np.flatnonzero(np.bincount(positions))
+    values, order = list_classes(labels, keys[used])
+    places = np.empty(len(keys), np.int64)
+    places[used[order]] = np.arange(len(used))
+    return values, places[positions], len(used) > 0 and bool(keys[used[order][-1]] == labels.missing)
+
+
+def listed_table(x: Labels, y: Labels, cells: Cells, counts: Array, missing_feature: str = "keep") -> Contingency:
+    levels, level_places, has_missing_level = _listed(x, cells.level_keys, cells.levels)
+    classes, class_places, _ = _listed(y, cells.class_keys, cells.classes)
+    order = np.argsort(level_places * len(classes) + class_places, kind="stable")  # quick when nearly sorted
+    listed = level_places[order], class_places[order], counts[order]
+    return Contingency(levels, classes, listed, missing_feature, has_missing_level)
+
+
+def merge_tables(parts: Sequence[Contingency]) -> Contingency:
+    if len({table.missing_feature for table in parts}) > 1:
+        raise ValueError("these tables were counted with different missing_feature policies; use one for all")
+
+    def cell_keys(labels: Labels, lists: list[Array], side: int) -> Array:
+        starts = np.cumsum([0, *map(len, lists)])
+        return labels.keys[np.concatenate([table.cells[side] + at for table, at in zip(parts, starts, strict=False)])]
+
+    levels, classes = [table.levels for table in parts], [table.classes for table in parts]
+    x, y, amounts = joined_classes(levels), joined_classes(classes), joined_counts([table.cells[2] for table in parts])
+    cells = count_pairs(cell_keys(x, levels, 0), cell_keys(y, classes, 1), amounts.values)
+    return listed_table(x, y, cells, amounts.restored(cells.counts), parts[0].missing_feature)

@@ -1,0 +1,123 @@
+"""Features in order of merit, and the ways to look at them."""
+
+import html
+import unicodedata
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Literal, overload
+
+from ..kernels.features import MEASURES
+from .plots import plot_bars
+
+_SHOWN_ROWS = 60
+_SHOWN_NAME = 40
+_HEADINGS = ("feature", "kind", "n_levels", "n_missing", *MEASURES)
+_N_TEXT_COLUMNS = 2
+
+
+@dataclass(frozen=True, slots=True)
+class FeatureScore:
+    """One column's scores, in bits. Missing rows are a level of their own, and count in `n_levels`."""
+
+    feature: Hashable
+    kind: Literal["numeric", "categorical"]
+    n_levels: int
+    n_missing: int
+    cuts: tuple[Any, ...]  # between a numeric column's bins
+    information_gain: float
+    adjusted_gain: float
+    gain_ratio: float
+    symmetric_uncertainty: float
+    gini_gain: float
+
+
+def _name(feature: Hashable) -> str:
+    """On one line, without control characters."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in str(feature))
+
+
+def _width(text: str) -> int:
+    """In terminal columns."""
+    return sum(0 if unicodedata.combining(char) else 1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
+
+
+@dataclass(frozen=True, repr=False, slots=True)
+class Ranking(Sequence[FeatureScore]):
+    """A sequence of `FeatureScore`, best first by the measure `sort_by`."""
+
+    scores: tuple[FeatureScore, ...]
+    sort_by: str
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    @overload
+    def __getitem__(self, index: int) -> FeatureScore: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> "Ranking": ...
+
+    def __getitem__(self, index: int | slice) -> "FeatureScore | Ranking":
+        return Ranking(self.scores[index], self.sort_by) if isinstance(index, slice) else self.scores[index]
+
+    def _columns(self) -> dict[str, list[Any]]:
+        return {each.name: [getattr(score, each.name) for score in self.scores] for each in fields(FeatureScore)}
+
+    def to_pandas(self) -> Any:
+        """A data frame with a row per feature."""
+        import pandas
+
+        return pandas.DataFrame(self._columns())
+
+    def to_polars(self) -> Any:
+        """A data frame with a row per feature. Names of mixed types become strings, and so do cuts."""
+        import polars
+
+        columns = self._columns()
+        if set(map(type, columns["feature"])) not in ({str}, {int}):
+            columns["feature"] = list(map(str, columns["feature"]))
+        are_floats = all(type(cut) is float for cuts in columns["cuts"] for cut in cuts)
+        columns["cuts"] = [list(cuts if are_floats else map(str, cuts)) for cuts in columns["cuts"]]
+        return polars.DataFrame(columns, schema_overrides={"cuts": polars.List(float if are_floats else str)})
+
+    def plot(self, ax: Any = None, *, top: int = 30) -> Any:
+        """Draw the first `top` features as bars, and return the Matplotlib axes."""
+        scores = self.scores[:top]
+        names = [_name(score.feature) for score in scores]
+        names = [name if len(name) <= _SHOWN_NAME else name[: _SHOWN_NAME - 1] + "…" for name in names]
+        label = self.sort_by.replace("_", " ") + " (bits)" * (self.sort_by in ("information_gain", "adjusted_gain"))
+        return plot_bars(names, [getattr(score, self.sort_by) for score in scores], label, ax)
+
+    def _shown(self) -> tuple[list[list[str]], str]:
+        """The first rows as text, and a note of how many more there are."""
+        rows = [
+            [_name(score.feature), score.kind, f"{score.n_levels:,}", f"{score.n_missing:,}"]
+            + [f"{getattr(score, measure):z.4f}" for measure in MEASURES]
+            for score in self.scores[:_SHOWN_ROWS]
+        ]
+        return rows, f"... and {len(self) - len(rows):,} more" if len(self) > len(rows) else ""
+
+    def __repr__(self) -> str:
+        rows, note = self._shown()
+        rows.insert(0, list(_HEADINGS))
+        widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+
+        def padded(text: str, column: int) -> str:
+            gap = " " * (widths[column] - _width(text))
+            return text + gap if column < _N_TEXT_COLUMNS else gap + text
+
+        lines = ["  ".join(padded(text, column) for column, text in enumerate(row)) for row in rows]
+        return "\n".join([*lines, note]).rstrip()
+
+    def _repr_html_(self) -> str:
+        def line(row: Sequence[str], tag: str) -> str:
+            cells = (
+                f'<{tag} style="text-align: {"left" if column < _N_TEXT_COLUMNS else "right"}">{html.escape(text)}</{tag}>'
+                for column, text in enumerate(row)
+            )
+            return f"<tr>{''.join(cells)}</tr>"
+
+        rows, note = self._shown()
+        body = "".join(line(row, "td") for row in rows)
+        table = f"<table><thead>{line(_HEADINGS, 'th')}</thead><tbody>{body}</tbody></table>"
+        return f'<div class="tex2jax_ignore mathjax_ignore">{table}{note}</div>'  # or notebooks typeset $...$

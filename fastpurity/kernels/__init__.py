@@ -1,0 +1,33 @@
+"""Numba kernels for tree learners, callable from Python and from `@njit` code.
+
+They take plain arrays, release the GIL, start no threads and allocate nothing. Class labels are codes from 0 to
+`n_classes - 1`, as `fastpurity.encode` gives them.
+"""
+
+from .checks import check_inputs
+from .criteria import ENTROPY, GINI, TIE_BAND
+from .histograms import build_histogram, count_classes, entropy_from_counts, gini_from_counts
+from .rows import mark_left, partition, sort_rows
+from .splitters import Cut, best_split_histogram, best_split_sorted, best_split_unsorted, scan_sorted
+from .workspace import make_workspace, workspace_size
+
+__all__ = [
+    "ENTROPY",
+    "GINI",
+    "TIE_BAND",
+    "Cut",
+    "best_split_histogram",
+    "best_split_sorted",
+    "best_split_unsorted",
+    "build_histogram",
+    "check_inputs",
+    "count_classes",
+    "entropy_from_counts",
+    "gini_from_counts",
+    "make_workspace",
+    "mark_left",
+    "partition",
+    "scan_sorted",
+    "sort_rows",
+    "workspace_size",
+]

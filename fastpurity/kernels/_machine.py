@@ -1,0 +1,225 @@
+"""Machine operations that Numba has no name for. The IR is portable: LLVM maps it to the processor at hand."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.np.arrayobj import populate_array
+
+from ._jit import intrinsic
+
+LANES = 64
+_BYTE, _INT, _WORD, _DOUBLE = ir.IntType(8), ir.IntType(32), ir.IntType(64), ir.DoubleType()
+
+
+def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    signature = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
+
+
+def _array_at(context: Any, builder: Any, array_type: Any, pointer: Any, shape: list[Any]) -> Any:
+    item = context.get_data_type(array_type.dtype)
+    strides = [_WORD(context.get_abi_sizeof(item))]
+    for extent in shape[:0:-1]:
+        strides.insert(0, builder.mul(strides[0], extent))
+    array = context.make_array(array_type)(context, builder)
+    data = builder.bitcast(pointer, item.as_pointer())
+    populate_array(array, data=data, shape=shape, strides=strides, itemsize=strides[-1], meminfo=None)
+    return array._getvalue()
+
+
+def _data(context: Any, builder: Any, array_type: Any, array: Any) -> Any:
+    return context.make_array(array_type)(context, builder, array).data
+
+
+def _scalar_type(like: Any) -> Any:
+    return like.dtype if isinstance(like, types.DTypeSpec | types.Array) else types.unliteral(like)
+
+
+@intrinsic
+def stack_array(_: Any, size: Any, like: Any) -> Any:
+    """An uninitialised array of constant size in the caller's frame. `like` is a dtype, a number or an array."""
+    if not isinstance(size, types.IntegerLiteral):
+        return None
+
+    def generate(context: Any, builder: Any, signature: Any, _: Any) -> Any:
+        item = context.get_data_type(signature.return_type.dtype)
+        pointer = cgutils.alloca_once(builder, item, size.literal_value)
+        pointer.align = 64
+        return _array_at(context, builder, signature.return_type, pointer, [_WORD(size.literal_value)])
+
+    return types.Array(_scalar_type(like), 1, "C")(size, like), generate
+
+
+@intrinsic
+def array_at(_: Any, address: Any, shape: Any, like: Any) -> Any:
+    """The memory at `address` as an array. `like` is a dtype, a number or an array."""
+    shape = types.UniTuple(types.intp, len(shape))
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer = builder.inttoptr(arguments[0], _BYTE.as_pointer())
+        return _array_at(context, builder, signature.return_type, pointer, cgutils.unpack_tuple(builder, arguments[1]))
+
+    return types.Array(_scalar_type(like), len(shape), "C")(types.intp, shape, like), generate
+
+
+@intrinsic
+def window(_: Any, array: Any, start: Any, stop: Any) -> Any:
+    """`array[start:stop]` for `0 <= start <= len(array)`, and `None` for `None`. Quicker to compile than a slice."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        if array == types.none:
+            return arguments[0]
+        view = context.make_array(array)(context, builder, arguments[0])
+        first, length = arguments[1], builder.extract_value(view.shape, 0)
+        last = builder.select(builder.icmp_signed("<", arguments[2], length), arguments[2], length)
+        view.data = cgutils.get_item_pointer(context, builder, array, view, [first])
+        view.nitems = builder.sub(last, first)
+        view.shape = builder.insert_value(view.shape, view.nitems, 0)
+        return view._getvalue()
+
+    return array(array, types.intp, types.intp), generate
+
+
+@intrinsic
+def address_of(_: Any, array: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        return builder.ptrtoint(_data(context, builder, array, arguments[0]), _WORD)
+
+    return types.intp(array), generate
+
+
+@intrinsic
+def word_at(_: Any, address: Any) -> Any:
+    """Eight bytes at any alignment."""
+
+    def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
+        return builder.load(builder.inttoptr(arguments[0], _WORD.as_pointer()), align=1)
+
+    return types.uint64(types.intp), generate
+
+
+@intrinsic
+def prefetch(_: Any, address: Any) -> Any:
+    """Start loading a cache line. Any address is safe."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        pointer = builder.inttoptr(arguments[0], _BYTE.as_pointer())
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, _INT(0), _INT(2), _INT(1))
+        return context.get_dummy_value()
+
+    return types.none(types.intp), generate
+
+
+@intrinsic
+def use_wide_vectors(_: Any) -> Any:
+    """Let the calling function's loops use 512-bit vectors, which LLVM otherwise avoids."""
+
+    def generate(context: Any, builder: Any, *_: Any) -> Any:
+        set.add(builder.function.attributes, '"prefer-vector-width"="512"')  # llvmlite's `add` knows no such name
+        return context.get_dummy_value()
+
+    return types.none(), generate
+
+
+@intrinsic
+def bits_of(_: Any, value: Any) -> Any:
+    return types.int64(types.float64), lambda _, builder, __, arguments: builder.bitcast(arguments[0], _WORD)
+
+
+@intrinsic
+def float_of(_: Any, bits: Any) -> Any:
+    return types.float64(types.int64), lambda _, builder, __, arguments: builder.bitcast(arguments[0], _DOUBLE)
+
+
+def _extreme(operator: str, first: Any, second: Any) -> Any:
+    common = types.unliteral(first)
+
+    def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
+        if isinstance(common, types.Float):
+            return builder.select(builder.fcmp_ordered(operator, *arguments), *arguments)
+        compare = builder.icmp_signed if getattr(common, "signed", True) else builder.icmp_unsigned
+        return builder.select(compare(operator, *arguments), *arguments)
+
+    return common(common, common), generate
+
+
+@intrinsic
+def least(_: Any, first: Any, second: Any) -> Any:
+    """`min` as one instruction, in the type of `first`. A NaN gives `second`."""
+    return _extreme("<", first, second)
+
+
+@intrinsic
+def most(_: Any, first: Any, second: Any) -> Any:
+    """`max` as one instruction, in the type of `first`. A NaN gives `second`."""
+    return _extreme(">", first, second)
+
+
+@intrinsic
+def polynomial(_: Any, x: Any, coefficients: Any) -> Any:
+    """Horner's rule with fused multiply-adds. The constant term comes first."""
+
+    def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
+        *lower, value = cgutils.unpack_tuple(builder, arguments[1])
+        for coefficient in reversed(lower):
+            value = _call(builder, "llvm.fmuladd.f64", _DOUBLE, value, arguments[0], coefficient)
+        return value
+
+    return types.float64(types.float64, coefficients), generate
+
+
+@intrinsic
+def distance(_: Any, low: Any, value: Any) -> Any:
+    """`value - low` as an unsigned number, computed in the width of `value` so that vectors stay dense."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        difference = builder.sub(arguments[1], context.cast(builder, arguments[0], low, value))
+        return builder.zext(difference, _WORD)
+
+    return types.uint64(low, value), generate
+
+
+@intrinsic
+def is_outside(_: Any, low: Any, size: Any, value: Any) -> Any:
+    """`not low <= value < low + size` as one comparison in the width of `value`, for `size >= 1`."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        first, last = context.cast(builder, arguments[0], low, value), builder.sub(arguments[1], _WORD(1))
+        headroom = builder.zext(builder.sub(first.type(value.maxval), first), _WORD)
+        last = builder.select(builder.icmp_unsigned("<", last, headroom), last, headroom)
+        return builder.icmp_unsigned(">", builder.sub(arguments[2], first), builder.trunc(last, first.type))
+
+    return types.boolean(low, types.int64, value), generate
+
+
+@intrinsic
+def folded_product(_: Any, first: Any, second: Any) -> Any:
+    """The two halves of a 128-bit product, XORed."""
+
+    def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
+        wide = ir.IntType(128)
+        product = builder.mul(*(builder.zext(argument, wide) for argument in arguments))
+        return builder.xor(builder.trunc(product, _WORD), builder.trunc(builder.lshr(product, wide(64)), _WORD))
+
+    return types.uint64(types.uint64, types.uint64), generate
+
+
+@intrinsic
+def count_equal(_: Any, block: Any, n_vectors: Any, value: Any) -> Any:
+    """How many of the first `n_vectors * LANES` bytes equal `value`. Lanes count in bytes, so 255 vectors at most."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        lanes = ir.VectorType(_BYTE, LANES)
+        vectors = builder.bitcast(_data(context, builder, block, arguments[0]), lanes.as_pointer())
+        seed = builder.insert_element(lanes(None), arguments[2], _INT(0))
+        wanted = builder.shuffle_vector(seed, seed, ir.VectorType(_INT, LANES)(None))
+        matches = cgutils.alloca_once_value(builder, lanes(None))
+        with cgutils.for_range(builder, arguments[1]) as loop:
+            equal = builder.icmp_unsigned("==", builder.load(builder.gep(vectors, [loop.index]), align=1), wanted)
+            builder.store(builder.add(builder.load(matches), builder.zext(equal, lanes)), matches)
+        widened = builder.zext(builder.load(matches), ir.VectorType(_INT, LANES))
+        return builder.zext(_call(builder, f"llvm.vector.reduce.add.v{LANES}i32", _INT, widened), _WORD)
+
+    return types.int64(block, types.intp, types.uint8), generate

@@ -1,0 +1,109 @@
+"""Ordered buckets for unsorted values. Any map that never decreases is correct; an even one prunes best."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ._jit import Array, kernel, step
+from ._machine import bits_of, distance, least, most, use_wide_vectors
+from .nodes import Histogram
+from .sums import add, weight_of
+from .values import HIGHEST_KEY, LOWEST_KEY, roughly
+
+
+class BucketMap(NamedTuple):
+    """Linear in `spread`, between `low` and `high`. The commonest value gets a bucket to itself."""
+
+    knee: float
+    low: int
+    high: int
+    shift: int
+    mode: float
+    missing: int  # the last bucket
+
+
+@step
+def _spread(value: float, knee: float) -> int:
+    """Grows like the value up to `knee` and like its logarithm beyond, so heavy tails spread out evenly."""
+    magnitude = bits_of(math.fabs(value) + knee) - bits_of(knee)
+    return magnitude if value >= 0 else -magnitude
+
+
+@kernel
+def fit_buckets(sample: Array, n_buckets: int, distinct: Array) -> BucketMap:
+    """Fit a map to a sorted sample. `distinct` is scratch of the same length."""
+    n_distinct = n_negative = run = longest = 0
+    mode = 0.0
+    for i in range(len(sample)):
+        value = roughly(sample[i])
+        if sample[i] == sample[i] and math.fabs(value) < math.inf:
+            run = run + 1 if n_distinct and value == distinct[n_distinct - 1] else 1
+            if run == 1:
+                distinct[n_distinct] = value
+                n_distinct, n_negative = n_distinct + 1, n_negative + (value < 0)
+            if run > longest:
+                longest, mode = run, value
+    if n_distinct == 0:
+        return BucketMap(0.0, 0, 0, 0, 0.0, 3)
+
+    # The extreme percent may be outliers, so the range is set by the rest and then stretched a little.
+    first, last = distinct[n_distinct // 100], distinct[n_distinct - 1 - n_distinct // 100]
+    near_zero = math.inf
+    if n_negative:
+        near_zero = -distinct[most(n_negative - 1 - n_distinct // 40, 0)]
+    if n_negative < n_distinct:
+        near_zero = least(near_zero, distinct[least(n_negative + n_distinct // 40, n_distinct - 1)])
+    knee = 4 * near_zero if 8 * near_zero < most(math.fabs(first), math.fabs(last)) else 0.0
+    low, high = _spread(first, knee), _spread(last, knee)
+    stretch = np.int64(distance(low, high) >> np.uint64(3))
+    low, high = most(low, LOWEST_KEY + stretch) - stretch, least(high, HIGHEST_KEY - stretch) + stretch
+    shift = 0
+    while distance(low, high) >> np.uint64(shift) >= np.uint64(n_buckets):
+        shift += 1
+    return BucketMap(knee, low, high, shift, mode, np.int64(distance(low, high) >> np.uint64(shift)) + 3)
+
+
+@kernel
+def assign_buckets(values: Array, bucket_map: BucketMap, buckets: Array) -> None:
+    use_wide_vectors()
+    knee, low, high, shift, mode, missing = bucket_map
+    for i in range(len(values)):
+        value = roughly(values[i])
+        bucket = np.int64(distance(low, least(most(_spread(value, knee), low), high)) >> np.uint64(shift))
+        buckets[i] = bucket + (value >= mode) + (value > mode) if values[i] == values[i] else missing
+
+
+@kernel
+def count_buckets(buckets: Array, values: Array, labels: Array, weights: Any, histogram: Histogram) -> None:
+    """Count rows in a zeroed histogram whose `extremes` start inverted."""
+    counts, sizes, extremes = histogram
+    for i in range(len(buckets)):
+        bucket, label, value = buckets[i], labels[i], values[i]
+        counts[label, bucket] = add(counts[label, bucket], weight_of(weights, i))
+        extremes[bucket, 0], extremes[bucket, 1] = least(extremes[bucket, 0], value), most(extremes[bucket, 1], value)
+        if weights is not None:
+            sizes[bucket] += 1
+    if weights is None:
+        for c in range(len(counts)):
+            for b in range(len(sizes)):
+                sizes[b] += counts[c, b]
+
+
+@kernel
+def open_rows(buckets: Array, is_open: Array, rows: Array) -> None:
+    """List the rows of the open buckets. `rows` has room for exactly those."""
+    found = i = np.uint64(0)
+    while found < np.uint64(len(rows)):
+        rows[found] = i
+        found += np.uint64(is_open[buckets[i]])
+        i += np.uint64(1)
+
+
+@kernel
+def copy_columns(table: Array, first: int, columns: Array) -> None:
+    """Copy neighbouring columns of a row-major table in one pass over its cache lines."""
+    for start in range(0, len(table), 128):
+        for j in range(len(columns)):
+            for row in range(start, least(start + 128, len(table))):
+                columns[j, np.uint64(row)] = table[np.uint64(row), np.uint64(first + j)]

@@ -1,0 +1,217 @@
+"""Class histograms of integer labels, alone or against a second column.
+
+Each counter reads its input once and checks the range as it goes. It stops before the first row or block that falls
+outside the table and returns how many rows it counted, so the caller can widen the table and carry on.
+
+A table is flat: the cell of a row is `(x - x_low) * n_classes + (y - y_low)`, and `x` may be `None`.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba import types
+
+from ._jit import Array, by_type, kernel, step
+from ._machine import (
+    LANES,
+    address_of,
+    count_equal,
+    distance,
+    is_outside,
+    least,
+    most,
+    prefetch,
+    stack_array,
+    use_wide_vectors,
+    window,
+)
+from .criteria import describe
+from .sums import add, weight_of
+
+Grid = tuple[int, int, int, int]  # x_low, n_levels, y_low, n_classes
+
+FEW_CELLS = 32
+SOME_CELLS = 2048
+_BLOCK = 2048
+_STRIDE = 128
+_COPIES = 4
+_COPY_STRIDE = SOME_CELLS + 16  # a power of two would make the copies alias in the cache
+_COPIES_SIZE = _COPIES * _COPY_STRIDE
+_FLUSH = 1 << 30
+_SMALL_TABLE = 256
+_AHEAD = 4096
+
+
+@by_type
+def _locate(x: Any, y: Any, row: Any, grid: Any) -> Any:
+    """A row's cell, and whether it is outside the grid."""
+
+    def by_class(x: Any, y: Any, row: Any, grid: Any) -> Any:
+        return distance(grid[2], y[row]), is_outside(grid[2], grid[3], y[row])
+
+    def by_level_and_class(x: Any, y: Any, row: Any, grid: Any) -> Any:
+        cell = distance(grid[0], x[row]) * np.uint64(grid[3]) + distance(grid[2], y[row])
+        return cell, is_outside(grid[0], grid[1], x[row]) | is_outside(grid[2], grid[3], y[row])
+
+    return by_class if x == types.none else by_level_and_class
+
+
+@by_type
+def _read_ahead(column: Any, row: Any, n_rows: Any) -> Any:
+    """The processor's own prefetcher stops at each page's end."""
+
+    def fetch(column: Any, row: Any, n_rows: Any) -> None:
+        for offset in range(0, n_rows * item_size, 64):
+            prefetch(address_of(column) + row * item_size + offset + _AHEAD)
+
+    if column == types.none:
+        return lambda column, row, n_rows: None
+    item_size = column.dtype.bitwidth // 8
+    return fetch
+
+
+@step
+def _count_from(start: int, x: Array | None, y: Array, grid: Grid, weights: Array | None, counts: Array) -> int:
+    for row in range(start, len(y)):
+        cell, outside = _locate(x, y, np.uint64(row), grid)
+        if outside:
+            return row
+        counts[cell] = add(counts[cell], weight_of(weights, np.uint64(row)))
+    return len(y)
+
+
+@kernel
+def count_each(x: Array | None, y: Array, grid: Grid, weights: Array | None, counts: Array) -> int:
+    """The plain counter, for weights and for few rows."""
+    return _count_from(0, x, y, grid, weights, counts)
+
+
+@kernel
+def count_few(x: Array | None, y: Array, grid: Grid, counts: Array) -> int:
+    """Up to FEW_CELLS: narrows a block to bytes, then compares whole vectors with each cell in turn."""
+    use_wide_vectors()
+    cells = stack_array(_BLOCK, np.uint8)
+    done, strays = 0, False
+    while done + _BLOCK <= len(y):
+        for start in range(0, _BLOCK, _STRIDE):
+            _read_ahead(x, done + start, _STRIDE)
+            _read_ahead(y, done + start, _STRIDE)
+            for i in range(_STRIDE):
+                cells[np.uint64(start + i)], outside = _locate(x, y, np.uint64(done + start + i), grid)
+                strays |= outside
+        if strays:
+            break
+        counts[0] += _BLOCK
+        for cell in range(1, len(counts)):
+            found = count_equal(cells, _BLOCK // LANES, cell)
+            counts[cell] += found
+            counts[0] -= found
+        done += _BLOCK
+    return _count_from(done, x, y, grid, None, counts)
+
+
+@kernel
+def count_some(x: Array | None, y: Array, grid: Grid, counts: Array) -> int:
+    """Up to SOME_CELLS: neighbouring rows go to different copies of the table, so that repeats do not stall."""
+    copies = stack_array(_COPIES_SIZE, np.uint32)
+    n_rows, done, strays = least(len(y), _FLUSH), 0, False
+    for i in range(_COPIES_SIZE):
+        copies[i] = 0
+    while done + 8 <= n_rows and not strays:
+        _read_ahead(x, done, 8)
+        _read_ahead(y, done, 8)
+        for lane in range(8):
+            cell, strays = _locate(x, y, np.uint64(done), grid)
+            if strays:
+                break
+            copies[cell + np.uint64(lane % _COPIES * _COPY_STRIDE)] += np.uint32(1)
+            done += 1
+    for copy in range(_COPIES):
+        for cell in range(len(counts)):
+            counts[cell] += copies[copy * _COPY_STRIDE + cell]
+    return _count_from(done, x, y, grid, None, counts)
+
+
+@kernel
+def count_many(x: Array | None, y: Array, grid: Grid, low_bytes: Array, counts: Array) -> int:
+    """Counts in the zeroed `low_bytes`, which fit the cache eight times better, and carries into `counts`."""
+    done = len(y)
+    for row in range(len(y)):
+        _read_ahead(y, row, 1)
+        cell, outside = _locate(x, y, row, grid)
+        if outside:
+            done = row
+            break
+        low_byte = np.uint8(low_bytes[cell] + 1)
+        low_bytes[cell] = low_byte
+        if low_byte == 0:
+            counts[cell] += 256
+    for cell in range(len(counts)):
+        counts[cell] += low_bytes[cell]
+    return done
+
+
+@step
+def _extent(keys: Array) -> tuple[int, int]:
+    low = high = keys[0]
+    for i in range(len(keys)):
+        low, high = least(low, keys[i]), most(high, keys[i])
+    return low, high
+
+
+@kernel
+def extent(keys: Array) -> tuple[int, int]:
+    """The least and the greatest of one or more integers."""
+    return _extent(keys)
+
+
+@kernel
+def impurity_of_few(labels: Array, criterion: int) -> float:
+    """Count and score in one call, where the calls are the cost. Gives -1 if the labels lie far apart."""
+    low, high = _extent(labels)
+    if distance(low, high) >= _SMALL_TABLE:
+        return -1.0
+    counts = window(stack_array(_SMALL_TABLE, np.int64), 0, np.int64(distance(low, high)) + 1)
+    for c in range(len(counts)):
+        counts[c] = 0
+    for row in range(len(labels)):
+        counts[distance(low, labels[row])] += 1
+    return describe(counts, criterion).impurity
+
+
+@kernel
+def encode_few(keys: Array, codes: Array, present: Array) -> int:
+    """Number the keys that occur, in ascending order. Returns how many, or 0 if they lie far apart."""
+    low, high = _extent(keys)
+    if distance(low, high) >= _SMALL_TABLE:
+        return 0
+    code_of = stack_array(_SMALL_TABLE, np.uint8)
+    for offset in range(_SMALL_TABLE):
+        code_of[offset] = 0
+    for row in range(len(keys)):
+        code_of[distance(low, keys[row])] = 1
+    n_present = 0
+    for offset in range(np.int64(distance(low, high)) + 1):
+        if code_of[offset]:
+            code_of[offset], present[n_present] = n_present, np.int64(low) + offset
+            n_present += 1
+    for row in range(len(keys)):
+        codes[row] = code_of[distance(low, keys[row])]
+    return n_present
+
+
+@kernel
+def recode(keys: Array, low: int, mapping: Array, out: Array) -> None:
+    for i in range(len(keys)):
+        out[i] = mapping[distance(low, keys[i])]
+
+
+@kernel
+def compact(counts: Array, cells: Array) -> int:
+    """Move the counts that are not zero to the front, and note where each stood. Returns their number."""
+    kept = np.uint64(0)
+    for cell in range(len(counts)):
+        count = counts[cell]
+        counts[kept], cells[kept] = count, cell
+        kept += np.uint64(count != 0)
+    return np.int64(kept)

@@ -1,0 +1,117 @@
+"""Entropy and Gini impurity, each defined once.
+
+The *mass* of a node is its size times its impurity, and is the sum of its classes' `share`. `branch_mass` is that sum
+factored so that moving one row changes one `class_term`. It keeps a class with most of the weight (the *major* one)
+apart from the others (the *minor* weight), so a nearly pure node's mass is exact relative to itself rather than to 1.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ._jit import Array, kernel, step
+from ._machine import bits_of, float_of, most, polynomial, stack_array, use_wide_vectors, window
+from .sums import add, rounded
+
+ENTROPY = 0
+GINI = 1
+TIE_BAND = 1e-12  # gains this close, relative to the parent's impurity, are tied
+ROUNDING = 2.0**-46  # a gain this small, relative to the parent's impurity, is zero
+
+_TINY = 1e-300
+_EXPONENT = -1 << 52
+_LOG2_SERIES = tuple(2 / (math.log(2) * odd) for odd in range(1, 23, 2))
+_BLOCK = 256
+
+
+class Parent(NamedTuple):
+    """The node that gains are measured against."""
+
+    criterion: int
+    major: int  # the class with over half of the weight, or -1
+    unit: float  # a power of two that brings weights near 1, where squares neither overflow nor vanish
+    size: float  # the total weight, times `unit`
+    impurity: float
+
+
+@step
+def log2_ratio(top: float, bottom: float, excess: float) -> float:
+    """`log2(top / bottom)`, given `excess = top - bottom`. Exact near 1, finite at 0, and it vectorises."""
+    top, bottom = most(top, _TINY), most(bottom, _TINY)
+    doublings = (bits_of(top) - bits_of(bottom) + (1 << 51)) & _EXPONENT
+    bottom = float_of(bits_of(bottom) + doublings)
+    tanh = (excess if doublings == 0 else top - bottom) / (top + bottom)
+    return np.int32(doublings >> 52) + tanh * polynomial(tanh * tanh, _LOG2_SERIES)
+
+
+@step
+def share(own: float, others: float, criterion: int) -> float:
+    """One class's part of a node's mass. It is concave in `(own, others)`."""
+    if criterion == GINI:
+        return own * others / most(own + others, _TINY)
+    return own * log2_ratio(own + others, own, others)
+
+
+@step
+def class_term(weight: float, parent_size: float, criterion: int) -> float:
+    if criterion == GINI:
+        return weight * weight
+    return weight * log2_ratio(parent_size, weight, parent_size - weight)
+
+
+@step
+def branch_mass(major: float, minor: float, minor_terms: float, parent_size: float, criterion: int) -> float:
+    size = major + minor
+    if criterion == GINI:
+        return most(minor * (size + major) - most(minor_terms, 0.0), 0.0) / most(size, _TINY)
+    rescaled = minor_terms - minor * log2_ratio(parent_size, size, parent_size - size)
+    return most(share(major, minor, ENTROPY) + rescaled, 0.0)
+
+
+@step
+def gain_from(impurity: float, remaining: float) -> float:
+    gain = impurity - remaining
+    return gain if gain > ROUNDING * impurity else 0.0
+
+
+@step
+def share_within(total: complex, own: float, unit: float, criterion: int) -> float:
+    """The `share` of a class in a node whose size is the pair `total`, times `unit`."""
+    return share(own * unit, ((total.real - own) + total.imag) * unit, criterion)
+
+
+@kernel
+def describe(counts: Array, criterion: int) -> Parent:
+    """Score class counts: integers, floats or pairs."""
+    use_wide_vectors()
+    largest, major = 0.0, -1
+    for c in range(len(counts)):
+        if rounded(counts[c]) > largest:
+            largest, major = rounded(counts[c]), c
+    unit = float_of(most((2046 << 52) - (bits_of(largest) & _EXPONENT), 1 << 52))
+
+    lanes = window(stack_array(_BLOCK, np.complex128), 0, len(counts))  # independent sums, which vectorise
+    size = total = 0j
+    for scoring in range(2):  # the first round adds up the size
+        size = total
+        for c in range(len(lanes)):
+            lanes[c] = 0j
+        for start in range(0, len(counts), _BLOCK):
+            block = window(counts, start, start + _BLOCK)
+            for c in range(len(block)):
+                own = rounded(block[c]) * unit
+                lanes[c] = add(lanes[c], share_within(size, own, 1.0, criterion) if scoring else own)
+        total = 0j
+        for c in range(len(lanes)):
+            total = add(total, lanes[c])
+    major = major if largest * unit * 2 > rounded(size) else -1  # so that the order of equal classes cannot matter
+    return Parent(criterion, major, unit, rounded(size), rounded(total) / most(rounded(size), _TINY))
+
+
+@kernel
+def impurities(counts: Array, starts: Array, criterion: int, out: Array) -> None:
+    """The impurity of each `counts[starts[i] : starts[i + 1]]`, or NaN where those are all 0."""
+    for i in range(len(out)):
+        node = describe(window(counts, starts[i], starts[i + 1]), criterion)
+        out[i] = node.impurity if node.size else math.nan

@@ -1,0 +1,85 @@
+"""What every split search starts from: a column's rows, counted by class in ordered buckets."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ._jit import Array, kernel
+from ._machine import least
+from .criteria import Parent, describe
+from .sums import add, row_at, weight_of, zero_for
+
+
+class Histogram(NamedTuple):
+    """No value in a bucket is above a value in the next. The last bucket holds the missing rows; only it may be empty."""
+
+    counts: Array  # classes x buckets: rows, or pairs of weights
+    sizes: Array  # rows in each bucket
+    extremes: Array  # buckets x 2: the least and the greatest value
+
+
+class Rule(NamedTuple):
+    """How splits are scored, and which are admissible."""
+
+    criterion: int
+    min_leaf_rows: int
+    min_leaf_weight: float
+
+
+class Node(NamedTuple):
+    parent: Parent
+    histogram: Histogram
+    totals: Array  # of each class, missing rows included
+    n_known: int
+    rule: Rule
+
+
+class Scratch(NamedTuple):
+    """Working memory for a scan: three arrays with an element per class, and two that set the length of a piece."""
+
+    before: Array  # of each class, left of the scan
+    counts: Array
+    terms: Array
+    gains: Array  # 2 x piece
+    missing_left: Array
+
+
+@kernel
+def sum_up(histogram: Histogram, criterion: int, totals: Array) -> tuple[Parent, int]:
+    """Fill `totals`. Returns the parent and the number of rows that are not missing."""
+    counts, sizes, _ = histogram
+    for c in range(len(totals)):
+        total = counts[c, 0]
+        for bucket in range(1, len(sizes)):
+            total = add(total, counts[c, np.uint64(bucket)])
+        totals[c] = total
+    n_known = 0
+    for bucket in range(len(sizes) - 1):
+        n_known += sizes[bucket]
+    return describe(totals, criterion), n_known
+
+
+@kernel
+def count_blocks(
+    values: Array, labels: Array, weights: Any, rows: Any, n_rows: int, n_known: int, block: int, histogram: Histogram
+) -> None:
+    """Fill a histogram from sorted rows, `block` to a bucket."""
+    counts, sizes, extremes = histogram
+    n_classes, missing = np.uint64(len(counts)), len(sizes) - 1
+    for c in range(len(counts)):
+        for bucket in range(len(sizes)):
+            counts[c, bucket] = zero_for(weights)
+    for bucket in range(len(sizes)):
+        start = n_known if bucket == missing else bucket * block
+        stop = n_rows if bucket == missing else least(start + block, n_known)
+        for position in range(start, stop):
+            row = row_at(rows, position)
+            if row >= np.uint64(len(labels)):
+                raise IndexError("a row is out of range")
+            label = np.uint64(np.int64(labels[row]))
+            if label >= n_classes:
+                raise IndexError("a class code is out of range")
+            counts[label, bucket] = add(counts[label, bucket], weight_of(weights, row))
+        sizes[bucket] = stop - start
+        if bucket != missing:
+            extremes[bucket, 0], extremes[bucket, 1] = values[row_at(rows, start)], values[row_at(rows, stop - 1)]

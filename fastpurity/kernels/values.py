@@ -1,0 +1,136 @@
+"""Feature values: floats, integers, dates and durations. NaN and NaT, which differ from themselves, are missing."""
+
+import math
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+
+from ._jit import Array, by_type, intrinsic, kernel
+from ._machine import least, most, use_wide_vectors
+
+LOWEST_KEY, HIGHEST_KEY = -(1 << 63), (1 << 63) - 1
+NO_CODE = -(1 << 15)
+_WORD = ir.IntType(64)
+
+
+@intrinsic
+def order_key(_: Any, value: Any) -> Any:
+    """An int64 that orders as the value does. The two float zeros share one."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        if isinstance(value, types.Float):
+            word = ir.IntType(value.bitwidth)
+            bits = builder.bitcast(arguments[0], word)
+            mirrored = builder.sub(word(-1 << value.bitwidth - 1), bits)
+            return builder.sext(builder.select(builder.icmp_signed("<", bits, word(0)), mirrored, bits), _WORD)
+        if value == types.uint64:
+            return builder.xor(arguments[0], _WORD(LOWEST_KEY))
+        return (
+            context.cast(builder, arguments[0], value, types.int64) if value in types.integer_domain else arguments[0]
+        )
+
+    return types.int64(value), generate
+
+
+@intrinsic
+def _floored_mean(_: Any, below: Any, above: Any) -> Any:
+    def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
+        halve = builder.ashr if getattr(below, "signed", True) else builder.lshr
+        return builder.add(builder.and_(*arguments), halve(builder.xor(*arguments), arguments[0].type(1)))
+
+    return below(below, below), generate
+
+
+@by_type
+def midpoint(below: Any, above: Any) -> Any:
+    """The threshold between two values: a float64 for floats, and otherwise floored in their own type."""
+    if not isinstance(below, types.Float):
+        return lambda below, above: _floored_mean(below, above)
+    own_type = below
+
+    def between_floats(below: Any, above: Any) -> float:
+        low, high = np.float64(below), np.float64(above)
+        middle = (low + high) * 0.5
+        middle = middle if math.fabs(middle) < math.inf else low * 0.5 + high * 0.5
+        return middle if own_type(middle) < above else low
+
+    return between_floats
+
+
+@by_type
+def roughly(value: Any) -> Any:
+    """A float64 that never decreases as the value grows."""
+    if isinstance(value, types.Float):
+        return lambda value: np.float64(value)
+    return lambda value: np.float64(order_key(value))
+
+
+@kernel
+def survey(values: Array) -> tuple[int, int, int]:
+    """The lowest and highest keys, and the number of missing values."""
+    use_wide_vectors()
+    low, high, n_missing = HIGHEST_KEY, LOWEST_KEY, 0
+    for i in range(len(values)):
+        key, known = order_key(values[i]), values[i] == values[i]
+        low, high = least(low, key if known else HIGHEST_KEY), most(high, key if known else LOWEST_KEY)
+        n_missing += not known
+    return low, high, n_missing
+
+
+@kernel
+def count_steps(values: Array) -> tuple[int, int]:
+    """How many values are above the one before, and how many are out of ascending order with the missing last."""
+    earlier, later = values[:-1], values[1:]
+    rises = disorders = 0
+    for i in range(len(later)):
+        rises += earlier[i] < later[i]
+        disorders += (later[i] == later[i]) & (not earlier[i] <= later[i])
+    return rises, disorders
+
+
+@kernel
+def narrow_floats(values: Array, codes: Array) -> bool:
+    """Write floats as int16, with NO_CODE for NaN. Returns whether all were whole numbers that fit."""
+    use_wide_vectors()
+    fits = True
+    for i in range(len(values)):
+        code = np.int32(least(most(values[i], NO_CODE), -NO_CODE - 1))
+        codes[i] = code
+        fits &= ((code == values[i]) & (code != NO_CODE)) | (values[i] != values[i])
+    return fits
+
+
+@kernel
+def canonical_floats(values: Array, out: Array) -> bool:
+    """Copy with one zero and one NaN, so that equal bits mean equal labels. Returns whether any has a fraction."""
+    fractional = False
+    for i in range(len(values)):
+        out[i] = values[i] + 0.0 if values[i] == values[i] else math.nan
+        fractional |= np.floor(values[i]) < values[i]
+    return fractional
+
+
+@kernel
+def check_weights(weights: Array) -> tuple[int, int, int]:
+    """How many weights are invalid, zero, and so large that a sum of them could overflow."""
+    use_wide_vectors()
+    invalid = zero = huge = 0
+    for i in range(len(weights)):
+        invalid += not (weights[i] >= 0) & (weights[i] < math.inf)
+        zero += weights[i] == 0
+        huge += weights[i] > 2.0**960
+    return invalid, zero, huge
+
+
+@kernel
+def fill_masked(values: Array, mask: Array, filler: Any, out: Array) -> None:
+    for i in range(len(values)):
+        out[i] = filler if mask[i] else values[i]
+
+
+@kernel
+def midpoints(below: Array, above: Array, out: Array) -> None:
+    for i in range(len(out)):
+        out[i] = midpoint(below[i], above[i])
