@@ -113,17 +113,6 @@ def prefetch(_: Any, address: Any) -> Any:
 
 
 @intrinsic
-def use_wide_vectors(_: Any) -> Any:
-    """Let the calling function's loops use 512-bit vectors, which LLVM otherwise avoids."""
-
-    def generate(context: Any, builder: Any, *_: Any) -> Any:
-        set.add(builder.function.attributes, '"prefer-vector-width"="512"')  # llvmlite's `add` knows no such name
-        return context.get_dummy_value()
-
-    return types.none(), generate
-
-
-@intrinsic
 def bits_of(_: Any, value: Any) -> Any:
     return types.int64(types.float64), lambda _, builder, __, arguments: builder.bitcast(arguments[0], _WORD)
 

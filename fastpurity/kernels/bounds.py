@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from ._jit import Array, kernel, step
-from ._machine import least, most, use_wide_vectors
+from ._machine import least, most
 from .criteria import TIE_BAND, share
 from .nodes import Node
 from .sums import add, rounded
@@ -29,7 +29,6 @@ def _class_mass(own: float, others: float, own_total: float, others_total: float
 @step
 def _weigh(node: Node, side: int, lanes: Array) -> None:
     """Fill three lanes: the weight left of each edge, the mass at each edge, and the least mass in each bucket."""
-    use_wide_vectors()
     counts, n_edges = node.histogram.counts, len(node.histogram.sizes)
     criterion, _, unit, size, _ = node.parent
     left, at_edge, inside, own, corner = lanes[0], lanes[1], lanes[2], lanes[3], lanes[4]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ._jit import Array, kernel, step
-from ._machine import bits_of, distance, least, most, use_wide_vectors
+from ._machine import bits_of, distance, least, most
 from .nodes import Histogram
 from .sums import add, weight_of
 from .values import HIGHEST_KEY, LOWEST_KEY, roughly
@@ -66,7 +66,6 @@ def fit_buckets(sample: Array, n_buckets: int, distinct: Array) -> BucketMap:
 
 @kernel
 def assign_buckets(values: Array, bucket_map: BucketMap, buckets: Array) -> None:
-    use_wide_vectors()
     knee, low, high, shift, mode, missing = bucket_map
     for i in range(len(values)):
         value = roughly(values[i])
@@ -87,7 +86,7 @@ def count_buckets(buckets: Array, values: Array, labels: Array, weights: Any, hi
     if weights is None:
         for c in range(len(counts)):
             for b in range(len(sizes)):
-                sizes[b] += counts[c, b]
+                sizes[b] += np.int64(counts[c, b].real)
 
 
 @kernel

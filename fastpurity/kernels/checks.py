@@ -7,7 +7,7 @@ import numpy as np
 from numba import types
 from numba.core.errors import TypingError
 
-from ._jit import Array, by_type, kernel, step
+from ._jit import Array, by_type, public_kernel, step
 from .criteria import ENTROPY, GINI
 from .nodes import Rule
 from .sums import row_at
@@ -77,7 +77,7 @@ def check_workspace(workspace: Array, n_rows: int, n_classes: int) -> None:
         raise ValueError(TOO_SMALL)
 
 
-@kernel
+@public_kernel
 def check_inputs(x: Array, codes: Array, rows: Array, n_classes: int, workspace: Array, weights: Any = None) -> None:
     """Raise whatever a kernel would raise about this data, for these rows or any subset of them.
 

@@ -22,7 +22,6 @@ from ._machine import (
     most,
     prefetch,
     stack_array,
-    use_wide_vectors,
     window,
 )
 from .criteria import describe
@@ -89,7 +88,6 @@ def count_each(x: Array | None, y: Array, grid: Grid, weights: Array | None, cou
 @kernel
 def count_few(x: Array | None, y: Array, grid: Grid, counts: Array) -> int:
     """Up to FEW_CELLS: narrows a block to bytes, then compares whole vectors with each cell in turn."""
-    use_wide_vectors()
     cells = stack_array(_BLOCK, np.uint8)
     done, strays = 0, False
     while done + _BLOCK <= len(y):

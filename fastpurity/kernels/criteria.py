@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ._jit import Array, kernel, step
-from ._machine import bits_of, float_of, most, polynomial, stack_array, use_wide_vectors, window
+from ._machine import bits_of, float_of, most, polynomial, stack_array, window
 from .sums import add, rounded
 
 ENTROPY = 0
@@ -84,7 +84,6 @@ def share_within(total: complex, own: float, unit: float, criterion: int) -> flo
 @kernel
 def describe(counts: Array, criterion: int) -> Parent:
     """Score class counts: integers, floats or pairs."""
-    use_wide_vectors()
     largest, major = 0.0, -1
     for c in range(len(counts)):
         if rounded(counts[c]) > largest:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from ._jit import Array, by_type, kernel, step
+from ._jit import Array, by_type, public_kernel, step
 from ._machine import least, stack_array, window
 from .checks import check_columns, checked_code, checked_row, checked_weight, require_integers, require_room_for
 from .counting import FEW_CELLS, SOME_CELLS, count_each, count_few, count_some
@@ -72,14 +72,14 @@ def _count(bins: Any, codes: Array, counts: Array, weights: Any, rows: Any) -> N
             table[level_index, c] += rounded(sums[level_index * n_classes + c])
 
 
-@kernel
+@public_kernel
 def count_classes(codes: Array, counts: Array, weights: Any = None, rows: Any = None) -> None:
     """Add each row, or its weight, to `counts[code]`. `rows` selects rows by number and may repeat them."""
     check_columns(codes, codes, weights, rows)
     _count(None, codes, counts, weights, rows)
 
 
-@kernel
+@public_kernel
 def build_histogram(bins: Array, codes: Array, histogram: Array, weights: Any = None, rows: Any = None) -> None:
     """Add each row, or its weight, to `histogram[bin, code]`."""
     check_columns(bins, codes, weights, rows)
@@ -95,13 +95,13 @@ def _impurity(counts: Array, criterion: int) -> float:
     return describe(counts, criterion).impurity
 
 
-@kernel
+@public_kernel
 def entropy_from_counts(counts: Array) -> float:
     """Entropy in bits of one node's class counts or weights. An empty node has 0."""
     return _impurity(counts, ENTROPY)
 
 
-@kernel
+@public_kernel
 def gini_from_counts(counts: Array) -> float:
     """Gini impurity of one node's class counts or weights. An empty node has 0."""
     return _impurity(counts, GINI)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ._jit import Array, kernel, step
-from ._machine import distance, least, most, stack_array, use_wide_vectors, window
+from ._machine import distance, least, most, stack_array, window
 from .values import order_key
 
 _SHORT_RUN = 24
@@ -16,7 +16,6 @@ _MAX_DIGITS = (1 << _MAX_BITS) + 1
 @kernel
 def pack(values: Array, first_row: int, low: int, dropped_bits: int, row_bits: int, packed: Array) -> None:
     """Put each value's leading key bits above its row number, for NumPy's vectorised sort of plain integers."""
-    use_wide_vectors()
     missing = ~np.uint64(0) >> np.uint64(row_bits)
     for i in range(len(values)):
         key = distance(low, order_key(values[i])) >> np.uint64(dropped_bits) if values[i] == values[i] else missing

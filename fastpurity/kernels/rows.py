@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ._jit import Array, kernel
+from ._jit import Array, public_kernel
 from ._machine import array_at
 from .checks import check_workspace, checked_row, require_integers
 from .ordering import radix_sort
@@ -12,7 +12,7 @@ from .values import order_key
 from .workspace import bounds_of, claim
 
 
-@kernel
+@public_kernel
 def sort_rows(x: Array, rows: Array, workspace: Array) -> None:
     """Reorder `rows` in place so that `x[rows]` ascends, with the missing last. Equal values keep their order."""
     require_integers(rows)
@@ -35,7 +35,7 @@ def sort_rows(x: Array, rows: Array, workspace: Array) -> None:
         rows[position] = order[position]
 
 
-@kernel
+@public_kernel
 def mark_left(x: Array, rows: Array, threshold: Any, missing_left: bool, goes_left: Array) -> None:
     """Set the boolean `goes_left[row]` for each of `rows`."""
     require_integers(rows)
@@ -46,7 +46,7 @@ def mark_left(x: Array, rows: Array, threshold: Any, missing_left: bool, goes_le
         goes_left[row] = x[row] <= threshold if x[row] == x[row] else missing_left
 
 
-@kernel
+@public_kernel
 def partition(rows: Array, goes_left: Array, workspace: Array) -> int:
     """Move the rows that go left to the front, in place, and return their number. Each side keeps its order."""
     require_integers(rows)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ._jit import Array, kernel, step
-from ._machine import least, stack_array, use_wide_vectors, window
+from ._machine import least, stack_array, window
 from .criteria import ROUNDING, TIE_BAND, branch_mass, class_term, gain_from
 from .nodes import Node, Scratch
 from .sums import add, rounded, weight_of, zero_for
@@ -23,7 +23,6 @@ def _sweep(node: Node, labels: Array, weights: Any, sign: int, counts: Array, te
     The steps that depend on the row before are kept in loops of their own, so that the logarithms vectorise.
     The running sum of terms is a pair, so it depends only on the counts and not on where the scan started.
     """
-    use_wide_vectors()
     criterion, major_class, unit, parent_size, _ = node.parent
     min_weight = node.rule.min_leaf_weight * unit - ROUNDING * parent_size
     major = minor = zero_for(weights)

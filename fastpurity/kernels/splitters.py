@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import types
 
-from ._jit import Array, by_type, kernel, step
+from ._jit import Array, by_type, public_kernel, step
 from ._machine import array_at, window
 from .checks import (
     check_columns,
@@ -61,7 +61,7 @@ def _check_children(children: Array, weights: Any) -> None:
         raise ValueError("children must have the shape (2, n_classes)")
 
 
-@kernel
+@public_kernel
 def best_split_sorted(
     x: Array, codes: Array, rows: Array, children: Array, workspace: Array, criterion: int = ENTROPY,
     weights: Any = None, min_samples_leaf: int = 1, min_weight_leaf: float = 0.0, min_gain: float = 0.0,
@@ -80,7 +80,7 @@ def best_split_sorted(
     return _as_cut(search_sorted(x, codes, weights, kept, rule, np.float64(min_gain), children, rest))
 
 
-@kernel
+@public_kernel
 def best_split_unsorted(
     x: Array, codes: Array, rows: Array, children: Array, workspace: Array, criterion: int = ENTROPY,
     weights: Any = None, min_samples_leaf: int = 1, min_weight_leaf: float = 0.0, min_gain: float = 0.0,
@@ -92,7 +92,7 @@ def best_split_unsorted(
     )
 
 
-@kernel
+@public_kernel
 def best_split_histogram(
     histogram: Array, children: Array, workspace: Array, criterion: int = ENTROPY, last_bin_missing: bool = False,
     min_weight_leaf: float = 0.0, min_gain: float = 0.0,
@@ -152,7 +152,7 @@ def _copy_bins(histogram: Array, filled: Array, buckets: Histogram) -> None:
             buckets.counts[c, bucket] = float(histogram[filled[bucket], c]) if is_filled else 0.0
 
 
-@kernel
+@public_kernel
 def scan_sorted(
     x: Array, codes: Array, rows: Array, n_classes: int, thresholds: Array, gains: Array, workspace: Array,
     criterion: int = ENTROPY, weights: Any = None, min_samples_leaf: int = 1, min_weight_leaf: float = 0.0,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ._jit import Array, kernel
-from ._machine import use_wide_vectors, window
+from ._machine import window
 from .criteria import Parent, branch_mass, class_term, gain_from
 
 
@@ -20,7 +20,6 @@ def subset_sums(amounts: Array, sums: Array) -> None:
 @kernel
 def subset_gains(table: Array, parent: Parent, lanes: Array, gains: Array) -> None:
     """The gain of sending each subset of levels left. `table` is classes x levels; `lanes` is 4 x subsets, zeroed."""
-    use_wide_vectors()
     criterion, major_class, unit, size, impurity = parent
     major, minor, terms, sums = lanes[0], lanes[1], lanes[2], lanes[3]
     for c in range(len(table)):

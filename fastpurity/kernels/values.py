@@ -8,7 +8,7 @@ from llvmlite import ir
 from numba import types
 
 from ._jit import Array, by_type, intrinsic, kernel
-from ._machine import least, most, use_wide_vectors
+from ._machine import least, most
 
 LOWEST_KEY, HIGHEST_KEY = -(1 << 63), (1 << 63) - 1
 NO_CODE = -(1 << 15)
@@ -70,7 +70,6 @@ def roughly(value: Any) -> Any:
 @kernel
 def survey(values: Array) -> tuple[int, int, int]:
     """The lowest and highest keys, and the number of missing values."""
-    use_wide_vectors()
     low, high, n_missing = HIGHEST_KEY, LOWEST_KEY, 0
     for i in range(len(values)):
         key, known = order_key(values[i]), values[i] == values[i]
@@ -93,7 +92,6 @@ def count_steps(values: Array) -> tuple[int, int]:
 @kernel
 def narrow_floats(values: Array, codes: Array) -> bool:
     """Write floats as int16, with NO_CODE for NaN. Returns whether all were whole numbers that fit."""
-    use_wide_vectors()
     fits = True
     for i in range(len(values)):
         code = np.int32(least(most(values[i], NO_CODE), -NO_CODE - 1))
@@ -115,7 +113,6 @@ def canonical_floats(values: Array, out: Array) -> bool:
 @kernel
 def check_weights(weights: Array) -> tuple[int, int, int]:
     """How many weights are invalid, zero, and so large that a sum of them could overflow."""
-    use_wide_vectors()
     invalid = zero = huge = 0
     for i in range(len(weights)):
         invalid += not (weights[i] >= 0) & (weights[i] < math.inf)
