@@ -15,7 +15,7 @@ from ._columns.target import no_rows_error
 from ._columns.weights import read_weights
 from ._counting import code_type
 from ._tables import class_sizes, count_missing, count_table
-from ._threads import over_rows, run
+from ._threads import over_slices, run
 from .kernels.criteria import ENTROPY, describe, impurities
 
 _LONG_SLICE = 1 << 13
@@ -40,9 +40,12 @@ def impurity_of(column: Column, criterion: int, sample_weight: Any, missing: str
 def impurity_between(counts: Array, starts: Array, criterion: int) -> Array:
     """The impurity of each `counts[starts[i] : starts[i + 1]]`."""
     out = np.empty(len(starts) - 1)
-    min_slices = max(len(out) * (1 << 14) // max(len(counts), 1), 1)
-    over_rows(lambda some: impurities(counts, starts[some.start :], criterion, out[some]), len(out), min_slices)
+    over_slices(lambda some: impurities(counts, starts[some.start :], criterion, out[some]), len(out), len(counts))
     return out
+
+
+def impurity_of_rows(counts: Array, criterion: int) -> Array:
+    return impurity_between(plain(counts.ravel()), np.arange(0, counts.size + 1, counts.shape[1]), criterion)
 
 
 def impurity_by_level(levels: Array, counts: Array, n_levels: int, criterion: int) -> Array:

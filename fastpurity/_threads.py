@@ -19,6 +19,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 MIN_ROWS = 1 << 17  # with fewer to a thread, waking it costs more than it saves
+_MIN_SCORED = 1 << 14
 MAX_ROWS = 1 << 24  # in one kernel call, so that Ctrl-C is heard soon
 
 _n_threads: int = config.NUMBA_NUM_THREADS
@@ -112,3 +113,8 @@ def run(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
 
 def over_rows(task: Callable[[slice], Result], n_rows: int, min_rows: int = MIN_ROWS) -> list[Result]:
     return run(task, row_parts(n_rows, min_rows)) if n_rows > min_rows else [task(slice(0, n_rows))]
+
+
+def over_slices(task: Callable[[slice], Result], n_slices: int, n_values: int) -> list[Result]:
+    """`over_rows` where a row is a slice of counts to score, and all of them hold `n_values`."""
+    return over_rows(task, n_slices, max(n_slices * _MIN_SCORED // max(n_values, 1), 1))

@@ -9,7 +9,7 @@ from ._arrays import Array
 from ._columns.read import read_table
 from ._columns.weights import read_amounts
 from ._counting import cells_of
-from ._impurity import impurity_between, read_axis
+from ._impurity import impurity_of_rows, read_axis
 from ._options import Criterion, bits_per_digit, read_criterion
 from ._tables import score_table
 from .kernels.criteria import ENTROPY, GINI, describe
@@ -40,7 +40,7 @@ def _impurity(counts: Any, criterion: int, axis: int) -> Any:
             raise _no_total("counts")
         return parent.impurity
     moved = np.moveaxis(counts, axis, -1)
-    values = impurity_between(moved.ravel(), np.arange(0, moved.size + 1, moved.shape[-1]), criterion)
+    values = impurity_of_rows(moved.reshape(-1, moved.shape[-1]), criterion)
     if np.isnan(values).any():
         raise _no_total("the counts of a slice")
     return values.reshape(moved.shape[:-1])

@@ -44,9 +44,12 @@ def _progress_bar(n_columns: int, wanted: bool) -> Iterator[Callable[[int], Any]
         yield advance
 
 
-def _score_columns(
-    X: Any, y: Any, sample_weight: Any, missing: str, categorical: Any, progress: bool
+def score_columns(
+    X: Any, y: Any, sample_weight: Any, missing: str, categorical: Any, progress: bool = False
 ) -> list[FeatureScore]:
+    """In the order of the columns."""
+    if any_lazy(X, y, sample_weight):
+        return lazy_features.score_columns(X, y, sample_weight, missing, categorical, progress)
     table = Table(range(X.shape[1]), X.shape[0], X.__getitem__) if is_sparse(X) and X.ndim == 2 else read_table(X, "X")
     if table is None:
         raise TypeError(
@@ -101,8 +104,5 @@ def rank_features(
     """
     check_choice("sort_by", sort_by, MEASURES)
     check_missing(missing)
-    if any_lazy(X, y, sample_weight):
-        scores = lazy_features.score_columns(X, y, sample_weight, missing, categorical, progress)
-    else:
-        scores = _score_columns(X, y, sample_weight, missing, categorical, progress)
+    scores = score_columns(X, y, sample_weight, missing, categorical, progress)
     return Ranking(tuple(sorted(scores, key=attrgetter(sort_by), reverse=True)), sort_by)

@@ -18,6 +18,7 @@ from .kinds import Column, Decoder, Labels, Values, unchanged
 from .labels import as_labels, number_classes
 
 _EXACT_INTEGERS = 1 << 52
+_FEW_CUTS = 64
 _TICKS = np.dtype("M8[ns]")  # every unit of date and duration is compiled as this one
 _UNROUNDED = decimal.Context(prec=decimal.MAX_PREC, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN, traps=[])
 _NUMPY_DATES = {datetime.date: "M8[D]", datetime.datetime: "M8[us]", datetime.timedelta: "m8[us]", np.datetime64: "M8"}
@@ -64,17 +65,24 @@ class Ordered:
         pair = np.array([below, above], self.values.dtype)
         return self.thresholds(np.array([middle]), pair[:1], pair[1:]).item()
 
-    def at_most(self, threshold: Any) -> tuple[Array, Array]:
-        """Which rows are at or below `threshold`, and which are missing."""
+    def bins(self, cuts: Array) -> tuple[Array, Array]:
+        """How many of the ascending `cuts` are below each row's value, and which rows are missing."""
         missing = self.values != self.values
-        if type(threshold) is float:
-            threshold = np.float64(threshold)  # NumPy would round a plain float to the column's type
         if self.decode is None:
-            return (self.values if self.dates is None else self.values.view(self.dates)) <= threshold, missing
+            return _count_below(cuts, self.values if self.dates is None else self.values.view(self.dates)), missing
         distinct, codes = np.unique(self.values[~missing], return_inverse=True)
-        below = np.zeros(len(missing), bool)
-        below[~missing] = (self.decode(distinct) <= threshold)[codes]
-        return below, missing
+        bins = np.zeros(len(missing), np.intp)
+        bins[~missing] = _count_below(cuts, self.decode(distinct))[codes]
+        return bins, missing
+
+
+def _count_below(cuts: Array, values: Array) -> Array:
+    if len(cuts) > _FEW_CUTS and cuts.dtype.kind == values.dtype.kind:
+        return cuts.searchsorted(values)
+    bins = np.zeros(len(values), np.min_scalar_type(len(cuts)))
+    for cut in cuts:  # as NumPy scalars: a plain float would be rounded to the column's type
+        bins += values > cut
+    return bins
 
 
 def is_ordered(column: Column) -> bool:

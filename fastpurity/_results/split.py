@@ -53,10 +53,10 @@ class Split:
             return np.zeros(0, bool)
         if self.categories is None or self.right_categories is None:
             try:
-                below, missing = as_ordered(column, None, "x").at_most(self.threshold)
+                bins, missing = as_ordered(column, None, "x").bins(np.array([self.threshold]))
             except TypeError as error:
                 raise TypeError(f"x cannot be compared with the threshold {self.threshold!r}: {error}") from None
-            return below | missing if self.missing_left else below
+            return (bins == 0) | missing if self.missing_left else (bins == 0) & ~missing
         labels = as_labels(column)
         codes, levels, has_missing = number_classes(labels, labels.keys)
         sides = dict.fromkeys(as_list(self.categories), True) | dict.fromkeys(as_list(self.right_categories), False)

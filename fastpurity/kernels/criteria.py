@@ -12,7 +12,7 @@ import numpy as np
 
 from ._jit import Array, kernel, step
 from ._machine import bits_of, float_of, most, polynomial, stack_array, window
-from .sums import add, rounded
+from .sums import add, divided, product, rounded
 
 ENTROPY = 0
 GINI = 1
@@ -46,11 +46,17 @@ def log2_ratio(top: float, bottom: float, excess: float) -> float:
 
 
 @step
+def _rarity(own: float, others: float, criterion: int) -> float:
+    """Impurity is the mean of this over a node's rows."""
+    if criterion == GINI:
+        return others / most(own + others, _TINY)
+    return log2_ratio(own + others, own, others)
+
+
+@step
 def share(own: float, others: float, criterion: int) -> float:
     """One class's part of a node's mass. It is concave in `(own, others)`."""
-    if criterion == GINI:
-        return own * others / most(own + others, _TINY)
-    return own * log2_ratio(own + others, own, others)
+    return own * _rarity(own, others, criterion)
 
 
 @step
@@ -76,9 +82,9 @@ def gain_from(impurity: float, remaining: float) -> float:
 
 
 @step
-def share_within(total: complex, own: float, unit: float, criterion: int) -> float:
-    """The `share` of a class in a node whose size is the pair `total`, times `unit`."""
-    return share(own * unit, ((total.real - own) + total.imag) * unit, criterion)
+def share_within(total: complex, own: float, unit: float, criterion: int) -> complex:
+    """As a pair, the `share` of a class in a node whose size is the pair `total`, times `unit`."""
+    return product(own * unit, _rarity(own * unit, ((total.real - own) + total.imag) * unit, criterion))
 
 
 @kernel
@@ -105,12 +111,12 @@ def describe(counts: Array, criterion: int) -> Parent:
         for c in range(len(lanes)):
             total = add(total, lanes[c])
     major = major if largest * unit * 2 > rounded(size) else -1  # so that the order of equal classes cannot matter
-    return Parent(criterion, major, unit, rounded(size), rounded(total) / most(rounded(size), _TINY))
+    return Parent(criterion, major, unit, rounded(size), divided(total, most(rounded(size), _TINY)))
 
 
 @kernel
 def impurities(counts: Array, starts: Array, criterion: int, out: Array) -> None:
-    """The impurity of each `counts[starts[i] : starts[i + 1]]`, or NaN where those are all 0."""
+    """The impurity of each `counts[starts[i] : starts[i + 1]]`, or NaN where those have no finite, positive total."""
     for i in range(len(out)):
         node = describe(window(counts, starts[i], starts[i + 1]), criterion)
-        out[i] = node.impurity if node.size else math.nan
+        out[i] = node.impurity if 0 < node.size < math.inf else math.nan

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from ._jit import Array, by_type, kernel
+from ._jit import Array, by_type, kernel, step
+from ._machine import polynomial
 
 
 @by_type
@@ -34,6 +35,20 @@ def rounded(total: Any) -> Any:
     if isinstance(total, types.Complex):
         return lambda total: total.real + total.imag
     return lambda total: float(total)
+
+
+@step
+def product(first: float, second: float) -> complex:
+    """As a pair."""
+    rough = first * second
+    return complex(rough, polynomial(first, (-rough, second)))
+
+
+@step
+def divided(total: complex, size: float) -> float:
+    """A pair over a number, rounded once rather than twice."""
+    quotient = total.real / size
+    return quotient + (polynomial(-quotient, (total.real, size)) + total.imag) / size
 
 
 @by_type

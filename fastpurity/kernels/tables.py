@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ._jit import Array, kernel, step
 from .criteria import ENTROPY, GINI, describe, gain_from, share_within
-from .sums import add, rounded
+from .sums import add, divided
 
 
 class Scores(NamedTuple):
@@ -44,10 +44,10 @@ def score_cells(levels: Array, classes: Array, counts: Array, level_sizes: Array
         gini_mass = add(gini_mass, share_within(level_sizes[levels[i]], counts[i], unit, GINI))
         if level_entropy < class_entropy:
             within_classes = add(within_classes, share_within(class_sizes[classes[i]], counts[i], unit, ENTROPY))
-    conditional = rounded(within_levels) / size
+    conditional = divided(within_levels, size)
     if level_entropy < class_entropy:
-        gain = gain_from(level_entropy, rounded(within_classes) / size)
+        gain = gain_from(level_entropy, divided(within_classes, size))
     else:
         gain = gain_from(class_entropy, conditional)
-    gini_gain = gain_from(describe(class_sizes, GINI).impurity, rounded(gini_mass) / size)
+    gini_gain = gain_from(describe(class_sizes, GINI).impurity, divided(gini_mass, size))
     return Scores(class_entropy, level_entropy, conditional if gain else class_entropy, gain, gini_gain)

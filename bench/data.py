@@ -1,0 +1,32 @@
+"""Seeded inputs."""
+
+import numpy as np
+
+
+def labels(n_rows, n_classes, dtype=np.int64, seed=0):
+    return np.random.default_rng(seed).integers(0, n_classes, n_rows).astype(dtype)
+
+
+def words(n_rows, n_distinct):
+    return np.array([f"category_{i}" for i in range(n_distinct)])[labels(n_rows, n_distinct)]
+
+
+def weights(n_rows):
+    return np.random.default_rng(1).exponential(size=n_rows)
+
+
+def classes_of(signal, n_classes):
+    """Equally large classes that follow the signal, under as much noise again."""
+    noisy = signal / signal.std() + np.random.default_rng(2).normal(size=len(signal))
+    return np.quantile(noisy[:100_000], np.arange(1, n_classes) / n_classes).searchsorted(noisy)
+
+
+def feature(n_rows, n_classes=2, dtype=np.float32):
+    x = np.random.default_rng(3).normal(size=n_rows)
+    return x.astype(dtype), classes_of(x, n_classes)
+
+
+def table(n_rows, n_columns, n_classes=2):
+    """float32 and row-major. Five columns carry signal, two of them only together."""
+    X = np.random.default_rng(4).normal(size=(n_rows, n_columns)).astype(np.float32)
+    return X, classes_of(X[:, 0] * X[:, 1] + X[:, 2] + np.sin(2 * X[:, 3]) + np.abs(X[:, 4]), n_classes)

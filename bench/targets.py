@@ -1,0 +1,147 @@
+"""The headline workloads, each with the ratio that it is meant to reach."""
+
+from collections import Counter
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.compute as pc
+import sklearn.metrics
+from sklearn.tree import DecisionTreeClassifier
+
+import fastpurity as fp
+from docs.examples import tree
+from fastpurity import compat
+
+from . import data, peers
+from .registry import Race, register
+
+MILLION = 1_000_000
+add = partial(register, "targets")
+
+
+def counting(criterion, dtype, n_classes):
+    y = data.labels(10 * MILLION, n_classes, dtype)
+    return Race(lambda: fp.impurity(y, criterion), peers.counters(y, n_classes, criterion), limit=y.max)
+
+
+def recipe():
+    y = data.labels(MILLION, 10)
+    return Race(lambda: fp.entropy(y), {"Counter recipe": lambda: peers.counter_recipe(y)})
+
+
+def few_labels():
+    y = data.labels(100, 3)
+    return Race(lambda: fp.entropy(y), {"np.bincount": lambda: peers.impurity(np.bincount(y))})
+
+
+def pair():
+    x, y = data.labels(10 * MILLION, 20), data.labels(10 * MILLION, 5, seed=1)
+    theirs = {"np.bincount": lambda: peers.gain(np.bincount(x * 5 + y).reshape(20, 5))}
+    return Race(lambda: fp.information_gain(x, y), theirs, limit=lambda: (x.max(), y.max()))
+
+
+def against_stump(ours, x, y, criterion, weights=None):
+    # The stump casts to float32 and merges values within 1e-7, which can move its cut by a few rows.
+    return Race(ours, {"scikit-learn": lambda: peers.stump(x, y, criterion, weights)}, tolerance=1e-6)
+
+
+def scan(criterion, is_sorted, n_classes=2):
+    x, y = data.feature(MILLION, n_classes)
+    order = x.argsort() if is_sorted else slice(None)
+    x, y = x[order], y[order]
+    return against_stump(lambda: fp.scan_thresholds(x, y, criterion).best.gain, x, y, criterion)
+
+
+def split(criterion, n_rows=MILLION, n_classes=2, kind="float32"):
+    x, y = data.feature(n_rows, n_classes, np.float64 if kind == "float64" else np.float32)
+    weights, rng = data.weights(n_rows) if kind == "weights" else None, np.random.default_rng(5)
+    if kind == "NaN":
+        x[rng.random(n_rows) < 0.1] = np.nan
+    if kind == "heavy tails":
+        x /= np.abs(rng.normal(size=n_rows)).astype(np.float32)
+    if kind == "pure noise":
+        rng.shuffle(y)
+    return against_stump(lambda: fp.best_split(x, y, criterion, sample_weight=weights).gain, x, y, criterion, weights)
+
+
+def binned_split():
+    x, y = data.feature(MILLION)
+    return Race(lambda: fp.best_split(x, y, "gini").threshold, {"LightGBM": lambda: peers.lightgbm_stump(x, y)}, 0.05)
+
+
+def table_split(order):
+    X, y = data.table(200_000, 20)
+    X = np.asarray(X, order=order)
+    return Race(lambda: fp.best_split(X, y, "gini").feature, {"XGBoost exact": lambda: peers.xgboost_stump(X, y)})
+
+
+def grown_tree():
+    X, y = data.table(200_000, 20)
+    theirs = {"scikit-learn": lambda: DecisionTreeClassifier(max_depth=12).fit(X, y).tree_.node_count}
+    return Race(lambda: tree.fit(X, y, max_depth=12).node_count, theirs, tolerance=30)  # ties fall differently
+
+
+STRINGS = {
+    "pandas": (pd.Series, "value_counts", lambda column: column.value_counts()),
+    "Polars": (pl.Series, "value_counts", lambda column: column.value_counts()["count"]),
+    "Arrow": (pa.array, "value_counts", lambda column: pc.value_counts(column).field("counts")),
+    "NumPy": (np.array, "np.unique", lambda column: np.unique(column, return_counts=True)[1]),
+    "list": (list, "Counter", lambda column: list(Counter(column).values())),
+}
+
+
+def strings(container):
+    wrap, name, count = STRINGS[container]
+    column = wrap(data.words(2 * MILLION, 20).tolist())
+    return Race(lambda: fp.entropy(column), {name: lambda: peers.impurity(count(column))})
+
+
+def ranking(order):
+    X, y = np.asarray(data.labels((200_000, 50), 10, np.uint8), order=order), data.labels(200_000, 3, seed=1)
+    return Race(
+        lambda: max(score.information_gain for score in fp.rank_features(X, y, categorical=True)),
+        {"np.bincount": lambda: max(peers.bincount_gain(column, y, 3) for column in X.T)},
+    )
+
+
+def binning():
+    x, y = data.feature(MILLION)
+    return Race(lambda: fp.mdl_cuts(x, y), {"scikit-learn, one cut": lambda: peers.stump(x, y)}, tolerance=None)
+
+
+def mutual_information():
+    x, y = data.labels(10 * MILLION, 20), data.labels(10 * MILLION, 5, seed=1)
+    return Race(lambda: compat.mutual_info_score(x, y), {"scikit-learn": lambda: sklearn.metrics.mutual_info_score(x, y)})
+
+
+for criterion in ("entropy", "gini"):
+    for dtype, n_classes, target in [
+        ("uint8", 2, 20), ("uint8", 10, 5), ("uint8", 200, 3), ("int64", 2, 4), ("int64", 1000, 3), ("int64", MILLION, 2),
+    ]:  # fmt: skip
+        add(f"{criterion}: 10M {dtype}, {n_classes:,} classes", target, counting, criterion, dtype, n_classes)
+add("entropy: 1M int64, 10 classes", None, recipe)
+add("entropy: 100 labels", 2, few_labels)
+add("information_gain: 10M int64, 20 x 5", 5, pair)
+for criterion in ("entropy", "gini"):
+    add(f"scan_thresholds: 1M sorted, {criterion}", 25, scan, criterion, True)
+    add(f"scan_thresholds: 1M sorted, 100 classes, {criterion}", 25, scan, criterion, True, 100)
+    add(f"scan_thresholds: 1M unsorted, {criterion}", 15, scan, criterion, False)
+for criterion in ("entropy", "gini"):
+    add(f"best_split: 1M float32, {criterion}", 100, split, criterion)
+    add(f"best_split: 1M float32, 10 classes, {criterion}", 80, split, criterion, n_classes=10)
+    for kind in ("float64", "weights", "NaN", "heavy tails", "pure noise"):
+        add(f"best_split: 1M, {kind}, {criterion}", 30, split, criterion, kind=kind)
+    add(f"best_split: 100 rows, {criterion}", 30, split, criterion, n_rows=100)
+add("best_split: 1M float32, against 255 bins", 30, binned_split)
+for order in "CF":
+    add(f"best_split: 200k x 20, {order} order", 20, table_split, order)
+add("example tree: 200k x 20, depth 12", 20, grown_tree)
+for container, target in [("pandas", 4), ("Polars", 4), ("Arrow", 4), ("NumPy", 20), ("list", 1)]:
+    add(f"entropy: 2M strings, {container}", target, strings, container)
+for order in "CF":
+    add(f"rank_features: 200k x 50 uint8, {order} order", 5, ranking, order)
+add("mdl_cuts: 1M float32", 10, binning)
+add("compat.mutual_info_score: 10M", 200, mutual_information)

@@ -1,0 +1,75 @@
+"""`scipy.stats.entropy`."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
+
+from .._arrays import Array, plain
+from .._impurity import impurity_of_rows
+from .._options import check_choice
+from .._threads import over_slices
+from ..kernels.criteria import ENTROPY
+from ..kernels.divergence import divergences
+
+
+def _read_numbers(values: Any, name: str) -> Array:
+    array = np.asarray(values)
+    if array.dtype.kind not in "iufb":
+        raise TypeError(f"{name} must hold counts or probabilities, not {array.dtype}; fastpurity.entropy takes labels")
+    return np.atleast_1d(array)
+
+
+def _divergence_of_rows(p: Array, q: Array) -> Array:
+    out, width = np.empty(len(p)), p.shape[1]
+    over_slices(lambda some: divergences(plain(p[some].ravel()), plain(q[some].ravel()), width, out[some]), len(p), p.size)
+    return out
+
+
+def _of_rows(samples: list[Array], omitted: Array | None) -> Array:
+    """In bits, and NaN for a row without a finite, positive total."""
+    if not samples[0].size:
+        return np.zeros(len(samples[0]))
+    if omitted is not None:
+        return np.where(omitted.all(axis=1), 0.0, _of_rows([np.where(omitted, 0, rows) for rows in samples], None))
+    if any(np.fmin.reduce(rows, axis=None) < 0 for rows in samples):
+        raise ValueError("pk and qk must not be negative")
+    samples = [rows.astype(np.float64, copy=False) for rows in samples]
+    return impurity_of_rows(samples[0], ENTROPY) if len(samples) == 1 else _divergence_of_rows(*samples)
+
+
+def entropy(
+    pk: Any,
+    qk: Any = None,
+    base: float | None = None,
+    axis: int | tuple[int, ...] | None = 0,
+    *,
+    nan_policy: str = "propagate",
+    keepdims: bool = False,
+) -> Any:
+    """Entropy of the counts or probabilities `pk` or, with `qk`, the Kullback-Leibler divergence of `pk` from `qk`."""
+    check_choice("nan_policy", nan_policy, ("propagate", "omit", "raise"))
+    if base is not None and (base <= 0 or base == 1):
+        raise ValueError(f"base must be None, or a positive number other than 1, not {base!r}")
+    given = {"pk": pk} if qk is None else {"pk": pk, "qk": qk}
+    samples = [_read_numbers(values, name) for name, values in given.items()]
+    common = np.result_type(*samples)
+    masks = [values.mask for values in given.values() if hasattr(values, "recordmask")]
+    if nan_policy != "propagate":
+        nans = [found for sample in samples if (found := np.isnan(sample)).any()]
+        if nans and nan_policy == "raise":
+            raise ValueError("the input contains NaN; pass nan_policy='omit' to leave those elements out")
+        masks += nans
+
+    arrays = np.broadcast_arrays(*samples, *masks) if qk is not None or masks else samples
+    shape = arrays[0].shape
+    axes = tuple(range(len(shape))) if axis is None or axis == () else normalize_axis_tuple(axis, len(shape))
+    others = [i for i in range(len(shape)) if i not in axes]
+    table_shape = math.prod(shape[i] for i in others), math.prod(shape[i] for i in axes)
+    tables = [array.transpose(*others, *axes).reshape(table_shape) for array in arrays]
+    bits = _of_rows(tables[: len(samples)], np.any(tables[len(samples) :], axis=0) if masks else None)
+
+    values = bits * (math.log(2) if base is None else 1 / math.log2(base))
+    kept = [1 if i in axes else size for i, size in enumerate(shape)] if keepdims else [shape[i] for i in others]
+    return values.astype(np.float32 if common.kind == "f" and common.itemsize <= 4 else np.float64).reshape(kept)[()]

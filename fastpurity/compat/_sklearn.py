@@ -1,0 +1,84 @@
+"""The mutual information scores of `sklearn.metrics`."""
+
+import math
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .._arrays import settled
+from .._columns.labels import as_labels
+from .._columns.read import check_rows, is_sparse, read_column
+from .._columns.weights import checked_amounts
+from .._counting import Cells, count_pairs
+from .._dense import sums_by
+from .._options import check_choice
+from .._scoring import chance_for, score_levels
+from .._tables import score_table
+from ..from_counts import gain_from_counts
+from ..kernels.features import MEASURES
+
+_AVERAGES: dict[str, Callable[[float, float], float]] = {
+    "arithmetic": lambda a, b: (a + b) / 2,
+    "geometric": lambda a, b: math.sqrt(a * b),
+    "max": max,
+    "min": min,
+}
+
+
+def _count(labels_true: Any, labels_pred: Any) -> Cells:
+    names = "labels_true", "labels_pred"
+    true, pred = as_labels(read_column(labels_true, names[0])), as_labels(read_column(labels_pred, names[1]))
+    if len(true) != len(pred):
+        check_rows(names[1], len(pred), len(true))
+    cells = count_pairs(true.keys, pred.keys, None)
+    sides = (true, cells.level_keys, cells.levels), (pred, cells.class_keys, cells.classes)
+    for name, (labels, keys, used) in zip(names, sides, strict=True):
+        if labels.missing is not None and (keys[used] == labels.missing).any():
+            raise ValueError(f"{name} contains NaN or other missing values; leave those rows out")
+        if labels.continuous:
+            warnings.warn(f"{name} holds continuous values, and each counts as a cluster", UserWarning, stacklevel=3)
+    return cells
+
+
+def _sparse_cells(matrix: Any) -> Cells:
+    stored = matrix.tocoo()
+    return count_pairs(stored.row, stored.col, checked_amounts(stored.data, "contingency").values)
+
+
+def mutual_info_score(labels_true: Any, labels_pred: Any, *, contingency: Any = None) -> float:
+    """Mutual information of two labellings, or of their dense or sparse `contingency` table, in nats."""
+    if contingency is not None and not is_sparse(contingency):
+        return gain_from_counts(contingency, base=math.e)
+    cells = _count(labels_true, labels_pred) if contingency is None else _sparse_cells(contingency)
+    check_rows("labels_true" if contingency is None else "contingency", len(cells.counts))
+    return score_table(cells).information_gain * math.log(2)
+
+
+def normalized_mutual_info_score(labels_true: Any, labels_pred: Any, *, average_method: str = "arithmetic") -> float:
+    """Mutual information over an average of the two entropies."""
+    check_choice("average_method", average_method, tuple(_AVERAGES))
+    cells = _count(labels_true, labels_pred)
+    if len(cells.counts) <= 1:
+        return 1.0
+    scores = score_table(cells)
+    average = _AVERAGES[average_method](scores.class_entropy, scores.level_entropy)
+    return min(scores.information_gain / average, 1.0) if scores.information_gain else 0.0
+
+
+def adjusted_mutual_info_score(labels_true: Any, labels_pred: Any, *, average_method: str = "arithmetic") -> float:
+    """`normalized_mutual_info_score`, with what chance would give taken from both numerator and denominator."""
+    check_choice("average_method", average_method, tuple(_AVERAGES))
+    cells = _count(labels_true, labels_pred)
+    if len(cells.counts) <= 1:
+        return 1.0
+    scores = score_table(cells)
+    if not (scores.class_entropy and scores.level_entropy):
+        return 0.0
+    class_sizes = settled(sums_by(cells.classes, cells.counts, len(cells.class_keys)))
+    _, measures = score_levels(cells, None, chance_for(class_sizes[class_sizes > 0], None))
+    above_chance = measures[MEASURES.index("adjusted_gain")]
+    shortfall = _AVERAGES[average_method](scores.class_entropy, scores.level_entropy) - scores.information_gain
+    # Where the average is reached, the match is perfect, even if chance would reach it too.
+    return above_chance / (above_chance + shortfall) if shortfall > 1e-13 * scores.information_gain else 1.0
