@@ -8,9 +8,9 @@ import numpy as np
 from ._arrays import Array, as_int64, converted, new_sums, part, plain, settled
 from ._dense import Span, count_dense
 from ._hashing import hash_items
-from ._sorting import sort_together, sorted_copy
+from ._sorting import sort_together
 from ._threads import over_rows
-from .kernels.counting import compact, encode_few, recode
+from .kernels.counting import compact, encode_few, narrow_integers, recode
 from .kernels.hashing import HEAD
 from .kernels.sums import add_runs
 
@@ -69,7 +69,7 @@ def _count_sparse(keys: Array, weights: Array | None) -> tuple[Array, Array]:
         codes, entries = hash_items(keys)
         codes, counts = count_keys(codes, weights)
         return tuple(sort_together(entries[codes, HEAD].astype(keys.dtype), counts))
-    keys, weights = (sorted_copy(keys), None) if weights is None else sort_together(plain(keys), weights)
+    keys, weights = sort_together(plain(keys), weights)
     distinct, sums = np.empty_like(keys), new_sums(len(keys), weights)
     n_distinct = add_runs(keys, weights, distinct, sums)
     keys, counts = distinct[:n_distinct], settled(sums[:n_distinct])
@@ -98,6 +98,14 @@ def code_type(n_codes: int) -> Any:
     return np.uint8 if n_codes <= 256 else np.uint32
 
 
+def _as_bytes(keys: Array) -> Array:
+    """Small keys as uint8, so that the wide ones are read only once. Others come back as they are."""
+    narrow = np.empty(len(keys), np.uint8)
+    if keys.itemsize == 1 or not narrow_integers(plain(keys[:: len(keys) // 64 + 1]), narrow):
+        return keys
+    return narrow if all(over_rows(lambda rows: narrow_integers(plain(keys[rows]), narrow[rows]), len(keys))) else keys
+
+
 def number_keys(keys: Array) -> tuple[Array, Array]:
     """Codes from 0 without gaps, in `code_type`, and the ascending keys that they stand for."""
     if not len(keys):
@@ -107,6 +115,7 @@ def number_keys(keys: Array) -> tuple[Array, Array]:
         if n_present := encode_few(plain(keys), codes, present):
             return codes, present[:n_present]
 
+    dtype, keys = keys.dtype, _as_bytes(keys)
     table = count_dense(None, keys, None)
     if table is None:
         codes, entries = hash_items(keys)
@@ -114,10 +123,10 @@ def number_keys(keys: Array) -> tuple[Array, Array]:
         keys, span = codes, Span(0, len(entries))
     else:
         order, span = np.flatnonzero(table.counts), table.classes
-        present = _keys_in(span, order, keys.dtype)
+        present = _keys_in(span, order, dtype)
         if present[0] == 0 and present[-1] == len(present) - 1:
-            dtype = code_type(len(present))
-            return plain(keys).view(dtype) if keys.itemsize == dtype().itemsize else converted(keys, dtype), present
+            wanted = np.dtype(code_type(len(present)))
+            return plain(keys).view(wanted) if keys.itemsize == wanted.itemsize else converted(keys, wanted), present
     mapping = np.empty(span.size, code_type(len(present)))
     mapping[order] = np.arange(len(present))
     return recoded(keys, span.low, mapping), present

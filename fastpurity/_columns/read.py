@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._arrays import Array, memory_at
-from ..kernels.buckets import copy_columns
+from ..kernels.transpose import copy_columns
 from .frames import is_a, read_series
 from .kinds import Column, Encoded, Labels, Values
 from .numpy import read_vector

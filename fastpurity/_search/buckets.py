@@ -7,31 +7,10 @@ import numpy as np
 
 from .._arrays import Array, new_sums
 from ..kernels.bounds import BOUND_LANES, mark_buckets
-from ..kernels.buckets import BucketMap, assign_buckets, count_buckets, fit_buckets, open_rows
+from ..kernels.buckets import count_buckets, open_rows
 from ..kernels.nodes import Histogram, Node
 from ..kernels.sums import add_into
 from .found import Rows
-
-MAX_BUCKETS = (1 << 16) - 8
-_SAMPLE = 512
-_PROBES = np.arange(_SAMPLE) * (np.sqrt(5) - 1) / 2 % 1  # evenly spread, yet in step with no period
-_PROBES.sort()
-
-
-def sample_of(values: Array) -> Array:
-    return values[(_PROBES * len(values)).astype(np.intp)] if len(values) else values
-
-
-def fit_map(sample: Array, n_buckets: int) -> BucketMap:
-    """A map to at most `n_buckets` buckets, and three more, that spreads values like these evenly."""
-    sample = np.sort(sample)
-    return fit_buckets(sample, n_buckets, np.empty(len(sample)))
-
-
-def bucket_of(values: Array, bucket_map: BucketMap) -> Array:
-    buckets = np.empty(len(values), np.uint16)
-    assign_buckets(values, bucket_map, buckets)
-    return buckets
 
 
 def _inverted_extremes(n_buckets: int, dtype: Any) -> Array:
@@ -80,6 +59,6 @@ def mark(node: Node, floor: float) -> tuple[Array, int]:
 
 def rows_in(buckets: Array, is_open: Array, n_rows: int) -> Array:
     """The positions of the `n_rows` rows whose buckets are open."""
-    positions = np.empty(n_rows, np.intp)
+    positions = np.empty(n_rows + 1, np.intp)
     open_rows(buckets, is_open, positions)
-    return positions
+    return positions[:-1]

@@ -34,7 +34,7 @@ def new_node(histogram: Histogram, rule: Rule) -> Node:
 
 def new_scratch(before: Array) -> Scratch:
     piece = piece_length(len(before))
-    return Scratch(before, np.empty_like(before), np.empty(len(before)), np.empty((2, piece)), np.empty(piece, bool))
+    return Scratch(before, np.empty_like(before), np.empty((len(before), 4)), np.empty((2, piece)), np.empty(piece, bool))
 
 
 def cut_among(node: Node, marks: Array, rows: Rows, floor: float) -> tuple[Choice, Array]:

@@ -1,24 +1,26 @@
 """The full scan of a column: every threshold's gain, in blocks on all cores."""
 
-from typing import NamedTuple
+from itertools import accumulate
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._arrays import Array, new_sums, part
+from .._arrays import Array, new_sums, part, settled
 from .._dense import sums_by
 from .._sorting import count_known, sort_together
 from .._threads import cut, run
-from ..kernels.bounds import EDGE, OPEN
 from ..kernels.criteria import TIE_BAND
 from ..kernels.nodes import Histogram, Node, Rule
 from ..kernels.refine import Choice
 from ..kernels.scan import scan_rows
 from ..kernels.sums import add_into
 from ..kernels.values import count_steps
-from .found import Rows, cut_among, new_node, new_scratch
+from .found import Rows, new_node, new_scratch
 
-_BLOCK_ROWS = 1 << 16
+_MIN_BLOCK_ROWS = 1 << 14
+_BLOCK_ROWS = 1 << 17
 _MAX_BLOCKS = 256
+_THREAD_ROWS = 1 << 20  # counting fewer is over before a thread wakes
 
 
 class Scan(NamedTuple):
@@ -30,25 +32,33 @@ class Scan(NamedTuple):
     missing_left: Array
     rows: Rows
     node: Node
-    blocks: list[slice]  # of rows; the last holds the missing ones
+    starts: list[int]  # of each block's candidates
     peaks: list[float]  # the best gain in each block
 
-    def neighbours(self) -> tuple[Array, Array]:
-        """The values just below and just above each candidate."""
-        n_known_left = self.n_left - self.missing_left * (len(self.rows.values) - self.node.n_known)
-        return self.rows.values[n_known_left - 1], self.rows.values[np.minimum(n_known_left, self.node.n_known - 1)]
+    def _n_known_left(self, chosen: Any) -> Any:
+        return self.n_left[chosen] - self.missing_left[chosen] * (len(self.rows.values) - self.node.n_known)
+
+    def neighbours(self, chosen: Any = slice(None)) -> tuple[Any, Any]:
+        """The values just below and just above the chosen candidates."""
+        n_rows = self._n_known_left(chosen)
+        return self.rows.values[n_rows - 1], self.rows.values[np.minimum(n_rows, self.node.n_known - 1)]
 
     def best(self, floor: float) -> tuple[Choice, Array] | None:
-        """Rescans the first block that reaches the band of ties, so that the tie rule stands in one place."""
-        floor = max(floor, max(self.peaks) - TIE_BAND * self.node.parent.impurity, 0.0)
-        if not self.node.parent.impurity or max(self.peaks) < floor:
+        """The first candidate that is tied with the best and reaches `floor`, and its children's counts."""
+        peak = max(self.peaks)
+        floor = max(floor, peak - TIE_BAND * self.node.parent.impurity, 0.0)
+        if not self.node.parent.impurity or peak < floor:
             return None
-        first = next(index for index, peak in enumerate(self.peaks) if peak >= floor)
-        marks = np.zeros(len(self.blocks), np.uint8)
-        marks[first] = OPEN if first + 1 < len(marks) else EDGE
-        rows = Rows(*(part(array, self.blocks[first]) for array in self.rows))
-        choice, children = cut_among(self.node, marks, rows, floor)
-        return choice._replace(best_gain=max(self.peaks)), children
+        block = next(index for index, gain in enumerate(self.peaks) if gain >= floor)
+        i = self.starts[block] + int((self.gains[self.starts[block] : self.starts[block + 1]] >= floor).argmax())
+
+        (_, labels, weights), edge, missing_left = self.rows, self._n_known_left(i), bool(self.missing_left[i])
+        sides = slice(edge), slice(edge, self.node.n_known)
+        children = np.array([sums_by(labels[side], part(weights, side), len(self.node.totals)) for side in sides])
+        add_into(children[0 if missing_left else 1], self.node.histogram.counts[:, -1].copy())
+        gain, n_left = float(self.gains[i]), int(self.n_left[i])
+        threshold = self.thresholds[i] if self.thresholds.dtype.kind == "M" else self.thresholds[i].item()
+        return Choice(gain, peak, threshold, *self.neighbours(i), n_left, missing_left), settled(children)
 
 
 def scan_column(rows: Rows, n_classes: int, rule: Rule) -> Scan | None:
@@ -57,7 +67,7 @@ def scan_column(rows: Rows, n_classes: int, rule: Rule) -> Scan | None:
     n_known = count_known(values)
     if not n_known:
         return None
-    n_blocks = min(n_known // max(_BLOCK_ROWS, 16 * n_classes), _MAX_BLOCKS)
+    n_blocks = min(2 * -(-n_known // (2 * _BLOCK_ROWS)), n_known // max(_MIN_BLOCK_ROWS, 16 * n_classes), _MAX_BLOCKS)
     blocks = [*cut(n_known, n_blocks), slice(n_known, len(values))]
 
     def count(block: slice) -> tuple[Array, int]:
@@ -66,7 +76,7 @@ def scan_column(rows: Rows, n_classes: int, rule: Rule) -> Scan | None:
             return counts, int(block.stop > n_known)
         return counts, count_steps(values[max(block.start - 1, 0) : block.stop])[0]
 
-    counts, n_candidates = zip(*(run(count, blocks) if n_blocks > 1 else map(count, blocks)), strict=True)
+    counts, n_candidates = zip(*(run(count, blocks) if n_known > _THREAD_ROWS else map(count, blocks)), strict=True)
     sizes = np.array([block.stop - block.start for block in blocks])
     extremes = values[np.array([(block.start, block.stop - 1) for block in blocks[:-1]] + [(0, 0)])]
     node = new_node(Histogram(np.stack(counts, axis=1), sizes, extremes), rule)
@@ -75,7 +85,7 @@ def scan_column(rows: Rows, n_classes: int, rule: Rule) -> Scan | None:
         before.append(before[-1].copy())
         add_into(before[-1], block_counts)
 
-    starts = np.cumsum([0, *n_candidates])
+    starts = [0, *accumulate(n_candidates)]
     dtypes = np.float64 if values.dtype.kind == "f" else values.dtype, np.float64, np.int64, bool
     thresholds, gains, n_left, missing_left = outputs = [np.empty(starts[-1], dtype) for dtype in dtypes]
 
@@ -88,4 +98,4 @@ def scan_column(rows: Rows, n_classes: int, rule: Rule) -> Scan | None:
         return float(out[1].max())
 
     peaks = run(scan, range(len(blocks))) if n_blocks > 1 else [scan(0), scan(1)]
-    return Scan(thresholds, gains, n_left, missing_left, rows, node, blocks, peaks)
+    return Scan(thresholds, gains, n_left, missing_left, rows, node, starts, peaks)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from .._arrays import Array, part
+from .._buckets import MAX_BUCKETS, bucket_of, fit_map, sample_of
 from .._sorting import sort_together
 from .._threads import cut, row_parts, run
 from ..kernels.bounds import OPEN
@@ -12,17 +13,7 @@ from ..kernels.nodes import Histogram, Rule
 from ..kernels.presorted import search_sorted
 from ..kernels.refine import Choice
 from ..kernels.workspace import workspace_size
-from .buckets import (
-    MAX_BUCKETS,
-    bucket_of,
-    count_rows,
-    fit_map,
-    mark,
-    merge_histograms,
-    rows_in,
-    sample_of,
-    without_empty,
-)
+from .buckets import count_rows, mark, merge_histograms, rows_in, without_empty
 from .found import Rows, cut_among, new_node
 from .scan import scan_column
 

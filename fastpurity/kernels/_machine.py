@@ -1,5 +1,6 @@
 """Machine operations that Numba has no name for. The IR is portable: LLVM maps it to the processor at hand."""
 
+import functools
 from typing import Any
 
 from llvmlite import ir
@@ -9,18 +10,17 @@ from numba.np.arrayobj import populate_array
 
 from ._jit import intrinsic
 
-LANES = 64
-_BYTE, _INT, _WORD, _DOUBLE = ir.IntType(8), ir.IntType(32), ir.IntType(64), ir.DoubleType()
+BYTE, INT, WORD, DOUBLE = ir.IntType(8), ir.IntType(32), ir.IntType(64), ir.DoubleType()
 
 
-def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+def call_llvm(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     signature = ir.FunctionType(result, [argument.type for argument in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
 
 
 def _array_at(context: Any, builder: Any, array_type: Any, pointer: Any, shape: list[Any]) -> Any:
     item = context.get_data_type(array_type.dtype)
-    strides = [_WORD(context.get_abi_sizeof(item))]
+    strides = [WORD(context.get_abi_sizeof(item))]
     for extent in shape[:0:-1]:
         strides.insert(0, builder.mul(strides[0], extent))
     array = context.make_array(array_type)(context, builder)
@@ -29,7 +29,7 @@ def _array_at(context: Any, builder: Any, array_type: Any, pointer: Any, shape: 
     return array._getvalue()
 
 
-def _data(context: Any, builder: Any, array_type: Any, array: Any) -> Any:
+def data_of(context: Any, builder: Any, array_type: Any, array: Any) -> Any:
     return context.make_array(array_type)(context, builder, array).data
 
 
@@ -47,7 +47,7 @@ def stack_array(_: Any, size: Any, like: Any) -> Any:
         item = context.get_data_type(signature.return_type.dtype)
         pointer = cgutils.alloca_once(builder, item, size.literal_value)
         pointer.align = 64
-        return _array_at(context, builder, signature.return_type, pointer, [_WORD(size.literal_value)])
+        return _array_at(context, builder, signature.return_type, pointer, [WORD(size.literal_value)])
 
     return types.Array(_scalar_type(like), 1, "C")(size, like), generate
 
@@ -58,7 +58,7 @@ def array_at(_: Any, address: Any, shape: Any, like: Any) -> Any:
     shape = types.UniTuple(types.intp, len(shape))
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        pointer = builder.inttoptr(arguments[0], _BYTE.as_pointer())
+        pointer = builder.inttoptr(arguments[0], BYTE.as_pointer())
         return _array_at(context, builder, signature.return_type, pointer, cgutils.unpack_tuple(builder, arguments[1]))
 
     return types.Array(_scalar_type(like), len(shape), "C")(types.intp, shape, like), generate
@@ -74,9 +74,9 @@ def window(_: Any, array: Any, start: Any, stop: Any) -> Any:
         view = context.make_array(array)(context, builder, arguments[0])
         first, length = arguments[1], builder.extract_value(view.shape, 0)
         last = builder.select(builder.icmp_signed("<", arguments[2], length), arguments[2], length)
-        view.data = cgutils.get_item_pointer(context, builder, array, view, [first])
-        view.nitems = builder.sub(last, first)
-        view.shape = builder.insert_value(view.shape, view.nitems, 0)
+        view.data = cgutils.get_item_pointer(context, builder, array, view, [first] + [WORD(0)] * (array.ndim - 1))
+        view.shape = builder.insert_value(view.shape, builder.sub(last, first), 0)
+        view.nitems = functools.reduce(builder.mul, cgutils.unpack_tuple(builder, view.shape))
         return view._getvalue()
 
     return array(array, types.intp, types.intp), generate
@@ -85,7 +85,7 @@ def window(_: Any, array: Any, start: Any, stop: Any) -> Any:
 @intrinsic
 def address_of(_: Any, array: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        return builder.ptrtoint(_data(context, builder, array, arguments[0]), _WORD)
+        return builder.ptrtoint(data_of(context, builder, array, arguments[0]), WORD)
 
     return types.intp(array), generate
 
@@ -95,7 +95,7 @@ def word_at(_: Any, address: Any) -> Any:
     """Eight bytes at any alignment."""
 
     def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
-        return builder.load(builder.inttoptr(arguments[0], _WORD.as_pointer()), align=1)
+        return builder.load(builder.inttoptr(arguments[0], WORD.as_pointer()), align=1)
 
     return types.uint64(types.intp), generate
 
@@ -105,8 +105,8 @@ def prefetch(_: Any, address: Any) -> Any:
     """Start loading a cache line. Any address is safe."""
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        pointer = builder.inttoptr(arguments[0], _BYTE.as_pointer())
-        _call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, _INT(0), _INT(2), _INT(1))
+        pointer = builder.inttoptr(arguments[0], BYTE.as_pointer())
+        call_llvm(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, INT(0), INT(2), INT(1))
         return context.get_dummy_value()
 
     return types.none(types.intp), generate
@@ -114,12 +114,12 @@ def prefetch(_: Any, address: Any) -> Any:
 
 @intrinsic
 def bits_of(_: Any, value: Any) -> Any:
-    return types.int64(types.float64), lambda _, builder, __, arguments: builder.bitcast(arguments[0], _WORD)
+    return types.int64(types.float64), lambda _, builder, __, arguments: builder.bitcast(arguments[0], WORD)
 
 
 @intrinsic
 def float_of(_: Any, bits: Any) -> Any:
-    return types.float64(types.int64), lambda _, builder, __, arguments: builder.bitcast(arguments[0], _DOUBLE)
+    return types.float64(types.int64), lambda _, builder, __, arguments: builder.bitcast(arguments[0], DOUBLE)
 
 
 def _extreme(operator: str, first: Any, second: Any) -> Any:
@@ -153,7 +153,7 @@ def polynomial(_: Any, x: Any, coefficients: Any) -> Any:
     def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
         *lower, value = cgutils.unpack_tuple(builder, arguments[1])
         for coefficient in reversed(lower):
-            value = _call(builder, "llvm.fmuladd.f64", _DOUBLE, value, arguments[0], coefficient)
+            value = call_llvm(builder, "llvm.fmuladd.f64", DOUBLE, value, arguments[0], coefficient)
         return value
 
     return types.float64(types.float64, coefficients), generate
@@ -165,7 +165,7 @@ def distance(_: Any, low: Any, value: Any) -> Any:
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
         difference = builder.sub(arguments[1], context.cast(builder, arguments[0], low, value))
-        return builder.zext(difference, _WORD)
+        return builder.zext(difference, WORD)
 
     return types.uint64(low, value), generate
 
@@ -175,8 +175,8 @@ def is_outside(_: Any, low: Any, size: Any, value: Any) -> Any:
     """`not low <= value < low + size` as one comparison in the width of `value`, for `size >= 1`."""
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        first, last = context.cast(builder, arguments[0], low, value), builder.sub(arguments[1], _WORD(1))
-        headroom = builder.zext(builder.sub(first.type(value.maxval), first), _WORD)
+        first, last = context.cast(builder, arguments[0], low, value), builder.sub(arguments[1], WORD(1))
+        headroom = builder.zext(builder.sub(first.type(value.maxval), first), WORD)
         last = builder.select(builder.icmp_unsigned("<", last, headroom), last, headroom)
         return builder.icmp_unsigned(">", builder.sub(arguments[2], first), builder.trunc(last, first.type))
 
@@ -190,25 +190,14 @@ def folded_product(_: Any, first: Any, second: Any) -> Any:
     def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
         wide = ir.IntType(128)
         product = builder.mul(*(builder.zext(argument, wide) for argument in arguments))
-        return builder.xor(builder.trunc(product, _WORD), builder.trunc(builder.lshr(product, wide(64)), _WORD))
+        return builder.xor(builder.trunc(product, WORD), builder.trunc(builder.lshr(product, wide(64)), WORD))
 
     return types.uint64(types.uint64, types.uint64), generate
 
 
 @intrinsic
-def count_equal(_: Any, block: Any, n_vectors: Any, value: Any) -> Any:
-    """How many of the first `n_vectors * LANES` bytes equal `value`. Lanes count in bytes, so 255 vectors at most."""
+def bit_length(_: Any, number: Any) -> Any:
+    def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
+        return builder.sub(WORD(64), builder.ctlz(arguments[0], cgutils.false_bit))
 
-    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        lanes = ir.VectorType(_BYTE, LANES)
-        vectors = builder.bitcast(_data(context, builder, block, arguments[0]), lanes.as_pointer())
-        seed = builder.insert_element(lanes(None), arguments[2], _INT(0))
-        wanted = builder.shuffle_vector(seed, seed, ir.VectorType(_INT, LANES)(None))
-        matches = cgutils.alloca_once_value(builder, lanes(None))
-        with cgutils.for_range(builder, arguments[1]) as loop:
-            equal = builder.icmp_unsigned("==", builder.load(builder.gep(vectors, [loop.index]), align=1), wanted)
-            builder.store(builder.add(builder.load(matches), builder.zext(equal, lanes)), matches)
-        widened = builder.zext(builder.load(matches), ir.VectorType(_INT, LANES))
-        return builder.zext(_call(builder, f"llvm.vector.reduce.add.v{LANES}i32", _INT, widened), _WORD)
-
-    return types.int64(block, types.intp, types.uint8), generate
+    return types.int64(types.uint64), generate

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ._jit import Array, kernel, step
-from ._machine import bits_of, distance, least, most
+from ._machine import bit_length, bits_of, distance, least, most, window
+from ._vectors import LANES, lanes_within
 from .nodes import Histogram
 from .sums import add, weight_of
 from .values import HIGHEST_KEY, LOWEST_KEY, roughly
@@ -89,20 +90,29 @@ def count_buckets(buckets: Array, values: Array, labels: Array, weights: Any, hi
                 sizes[b] += np.int64(counts[c, b].real)
 
 
+@step
+def _open_stretch(is_open: Array) -> tuple[int, int]:
+    """Where the open buckets start and how far they reach, going round so as to leave out the widest gap."""
+    first, widest, previous = 0, 0, -1
+    for position in range(2 * len(is_open)):
+        bucket = position - len(is_open) * (position >= len(is_open))
+        if is_open[bucket]:
+            if previous >= 0 and position - previous > widest:
+                first, widest = bucket, position - previous
+            previous = position
+    return first, (first - widest) % len(is_open) - first
+
+
 @kernel
 def open_rows(buckets: Array, is_open: Array, rows: Array) -> None:
-    """List the rows of the open buckets. `rows` has room for exactly those."""
-    found = i = np.uint64(0)
-    while found < np.uint64(len(rows)):
-        rows[found] = i
-        found += np.uint64(is_open[buckets[i]])
-        i += np.uint64(1)
-
-
-@kernel
-def copy_columns(table: Array, first: int, columns: Array) -> None:
-    """Copy neighbouring columns of a row-major table in one pass over its cache lines."""
-    for start in range(0, len(table), 128):
-        for j in range(len(columns)):
-            for row in range(start, least(start + 128, len(table))):
-                columns[j, np.uint64(row)] = table[np.uint64(row), np.uint64(first + j)]
+    """List the rows of the open buckets. `rows` has room for exactly those, and one more."""
+    first, reach = _open_stretch(is_open)
+    found = np.uint64(0)
+    for start in range(0, len(buckets), LANES):
+        block = window(buckets, start, start + LANES)
+        lanes = lanes_within(block, first, reach) if len(block) == LANES else ~(~np.uint64(0) << np.uint64(len(block)))
+        while lanes:
+            rest = lanes & (lanes - np.uint64(1))
+            lane = np.uint64(bit_length(lanes ^ rest) - 1)
+            rows[found] = start + np.int64(lane)
+            found, lanes = found + np.uint64(is_open[block[lane]]), rest

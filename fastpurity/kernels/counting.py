@@ -12,18 +12,8 @@ import numpy as np
 from numba import types
 
 from ._jit import Array, by_type, kernel, step
-from ._machine import (
-    LANES,
-    address_of,
-    count_equal,
-    distance,
-    is_outside,
-    least,
-    most,
-    prefetch,
-    stack_array,
-    window,
-)
+from ._machine import address_of, distance, is_outside, least, most, prefetch, stack_array, window
+from ._vectors import LANES, count_equal
 from .criteria import describe
 from .sums import add, weight_of
 
@@ -31,7 +21,7 @@ Grid = tuple[int, int, int, int]  # x_low, n_levels, y_low, n_classes
 
 FEW_CELLS = 32
 SOME_CELLS = 2048
-_BLOCK = 2048
+_BLOCK = 8192
 _STRIDE = 128
 _COPIES = 4
 _COPY_STRIDE = SOME_CELLS + 16  # a power of two would make the copies alias in the cache
@@ -85,45 +75,53 @@ def count_each(x: Array | None, y: Array, grid: Grid, weights: Array | None, cou
     return _count_from(0, x, y, grid, weights, counts)
 
 
+@step
+def _locate_stride(x: Array | None, y: Array, start: int, grid: Grid, cells: Array) -> bool:
+    """Write the cells of _STRIDE rows, with vectors. Returns whether any is outside the grid."""
+    _read_ahead(x, start, _STRIDE)
+    _read_ahead(y, start, _STRIDE)
+    strays = False
+    for i in range(_STRIDE):
+        cells[i], outside = _locate(x, y, np.uint64(start + i), grid)
+        strays |= outside
+    return strays
+
+
 @kernel
 def count_few(x: Array | None, y: Array, grid: Grid, counts: Array) -> int:
     """Up to FEW_CELLS: narrows a block to bytes, then compares whole vectors with each cell in turn."""
     cells = stack_array(_BLOCK, np.uint8)
     done, strays = 0, False
-    while done + _BLOCK <= len(y):
-        for start in range(0, _BLOCK, _STRIDE):
-            _read_ahead(x, done + start, _STRIDE)
-            _read_ahead(y, done + start, _STRIDE)
-            for i in range(_STRIDE):
-                cells[np.uint64(start + i)], outside = _locate(x, y, np.uint64(done + start + i), grid)
-                strays |= outside
+    while done + _STRIDE <= len(y):
+        n_rows = least(len(y) - done, _BLOCK) & -_STRIDE
+        for start in range(0, n_rows, _STRIDE):
+            strays |= _locate_stride(x, y, done + start, grid, window(cells, start, _BLOCK))
         if strays:
             break
-        counts[0] += _BLOCK
+        counts[0] += n_rows
         for cell in range(1, len(counts)):
-            found = count_equal(cells, _BLOCK // LANES, cell)
+            found = count_equal(cells, n_rows // LANES, cell)
             counts[cell] += found
             counts[0] -= found
-        done += _BLOCK
+        done += n_rows
     return _count_from(done, x, y, grid, None, counts)
 
 
 @kernel
 def count_some(x: Array | None, y: Array, grid: Grid, counts: Array) -> int:
     """Up to SOME_CELLS: neighbouring rows go to different copies of the table, so that repeats do not stall."""
-    copies = stack_array(_COPIES_SIZE, np.uint32)
-    n_rows, done, strays = least(len(y), _FLUSH), 0, False
+    copies, cells = stack_array(_COPIES_SIZE, np.uint32), stack_array(_STRIDE, np.uint16)
+    done, one = 0, np.uint32(1)
     for i in range(_COPIES_SIZE):
         copies[i] = 0
-    while done + 8 <= n_rows and not strays:
-        _read_ahead(x, done, 8)
-        _read_ahead(y, done, 8)
-        for lane in range(8):
-            cell, strays = _locate(x, y, np.uint64(done), grid)
-            if strays:
-                break
-            copies[cell + np.uint64(lane % _COPIES * _COPY_STRIDE)] += np.uint32(1)
-            done += 1
+    while done + _STRIDE <= least(len(y), _FLUSH) and not _locate_stride(x, y, done, grid, cells):
+        for i in range(0, _STRIDE, _COPIES):
+            first, second, third, fourth = cells[i], cells[i + 1], cells[i + 2], cells[i + 3]
+            copies[first] += one
+            copies[second + _COPY_STRIDE] += one
+            copies[third + 2 * _COPY_STRIDE] += one
+            copies[fourth + 3 * _COPY_STRIDE] += one
+        done += _STRIDE
     for copy in range(_COPIES):
         for cell in range(len(counts)):
             counts[cell] += copies[copy * _COPY_STRIDE + cell]
@@ -196,6 +194,16 @@ def encode_few(keys: Array, codes: Array, present: Array) -> int:
     for row in range(len(keys)):
         codes[row] = code_of[distance(low, keys[row])]
     return n_present
+
+
+@kernel
+def narrow_integers(keys: Array, out: Array) -> bool:
+    """Write keys as bytes. Returns whether all fit."""
+    strays = False
+    for i in range(len(keys)):
+        out[i] = keys[i]
+        strays |= is_outside(0, _SMALL_TABLE, keys[i])
+    return not strays
 
 
 @kernel

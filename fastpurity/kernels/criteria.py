@@ -21,7 +21,11 @@ ROUNDING = 2.0**-46  # a gain this small, relative to the parent's impurity, is 
 
 _TINY = 1e-300
 _EXPONENT = -1 << 52
-_LOG2_SERIES = tuple(2 / (math.log(2) * odd) for odd in range(1, 23, 2))
+# log2((1 + t) / (1 - t)) / t as a polynomial in t^2, fitted at Chebyshev nodes for |t| <= 0.2
+_LOG2_SERIES = (
+    2.8853900817779268, 0.9617966939259796, 0.577078016345852, 0.4121985869778125,
+    0.3205983230217522, 0.26234878414615687, 0.22048958358240045, 0.21818302999367387,
+)  # fmt: skip
 _BLOCK = 256
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ._jit import Array, kernel, step
-from ._machine import array_at, most, window
+from ._machine import address_of, array_at, most, window
 from .chance import Chance, expected_conditional_entropy
 from .mdl import mdl_edges
 from .ordering import radix_sort
@@ -46,9 +46,9 @@ def _sorted_entries(stored: Array, rows: Array, target: Any, free: tuple[int, in
     room = n_stored + n_classes
     address, free = claim(free, 48 * n_classes + 72 * room)
     zeros = array_at(address, (n_classes, 3), np.complex128)  # rows, weights and squared weights
-    words = array_at(address + 48 * n_classes, (6, room), np.int64)
+    items = array_at(address + 48 * n_classes, (3 * room, 2), np.int64)
     numbers = array_at(address + 48 * n_classes + 48 * room, (3, room), np.float64)
-    keys, order = words[0], words[1]
+    keys, order, spare = items[:, 0], items[:, 1], window(items, room, 3 * room)
     for c in range(n_classes):
         zeros[c, 0], zeros[c, 1], zeros[c, 2] = class_moments[c, 0], class_moments[c, 1], class_moments[c, 2]
     n_entries = n_missing = 0
@@ -65,9 +65,9 @@ def _sorted_entries(stored: Array, rows: Array, target: Any, free: tuple[int, in
         if rounded(zeros[c, 0]) > 0:
             keys[n_entries], order[n_entries] = 0, n_stored + c
             n_entries += 1
-    radix_sort(window(keys, 0, n_entries), order, words[2], words[3], words[4])
+    radix_sort(window(items, 0, n_entries), spare)
 
-    values, classes, amounts, repeats = numbers[0], words[5], numbers[1], numbers[2]
+    values, classes, amounts, repeats = numbers[0], array_at(address_of(spare), (room,), np.int64), numbers[1], numbers[2]
     for i in range(n_entries):
         c = order[i] - n_stored
         if c < 0:

@@ -8,12 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ._jit import Array, by_type, kernel, step
-from ._machine import array_at, folded_product, least, word_at
+from ._machine import address_of, array_at, folded_product, least, prefetch, stack_array, window, word_at
 
 HEAD, NEXT, LENGTH, ADDRESS, HASH = range(5)  # an entry: its first two words, and where it was first seen
 ENTRY_WORDS = 5
 EMPTY = NULL = -1
 _INLINE_VIEW = 12
+_BATCH = 128
+_BATCH_WORDS = _BATCH * ENTRY_WORDS
+_CACHED_SLOTS = 1 << 15
 
 
 class FixedWidth(NamedTuple):
@@ -66,32 +69,51 @@ def _span(source: Any, row: Any) -> Any:
 
 
 @step
-def _low_bytes(word: Any, n_bytes: int) -> Any:
-    return word & ~(~np.uint64(0) << np.uint64(8 * n_bytes)) if n_bytes < 8 else word
-
-
-@step
-def _first_words(address: int, length: int, end: int) -> tuple[Any, Any]:
-    """The first sixteen bytes, padded with zeros."""
-    if address + 16 <= end:
-        return _low_bytes(word_at(address), length), _low_bytes(word_at(address + 8), length - least(length, 8))
-    head = following = np.uint64(0)
-    text = array_at(address, (length,), np.uint8)
-    for i in range(least(length, 16)):
-        byte = np.uint64(text[i]) << np.uint64(8 * (i % 8))
-        head, following = (head | byte, following) if i < 8 else (head, following | byte)
-    return head, following
+def _first_words(address: int, length: int, end: int, masks: Array) -> tuple[Any, Any]:
+    """The first sixteen bytes, padded with zeros. `masks` is sixteen bytes of ones and then sixteen of zeros."""
+    mask = address_of(masks) + 16 - least(length, 16)
+    if address + 16 > end:
+        copy, text, i = window(masks, 32, 48), array_at(address, (length,), np.uint8), 0
+        while i < length and i < 16:
+            copy[i], i = text[i], i + 1
+        address = address_of(copy)
+    return word_at(address) & word_at(mask), word_at(address + 8) & word_at(mask + 8)
 
 
 @step
 def _same_tail(address: int, other: int, length: int) -> bool:
-    difference = np.uint64(0)
-    for start in range(16, length, 16):
+    start = 16
+    while start < length:
         at = least(start, length - 16)
-        difference |= (word_at(address + at) ^ word_at(other + at)) | (
-            word_at(address + at + 8) ^ word_at(other + at + 8)
-        )
-    return difference == 0
+        if (word_at(address + at) ^ word_at(other + at)) | (word_at(address + at + 8) ^ word_at(other + at + 8)):
+            return False
+        start += 16
+    return True
+
+
+@step
+def _hash_rows(source: Any, validity: tuple[int, int], start: int, seeds: Array, slots: Array, batch: Array) -> None:
+    """Write an entry for each row from `start` on, with the length NULL for a null."""
+    first_seed, second_seed, third_seed = seeds[0], seeds[1], seeds[2]
+    masks = stack_array(48, np.uint8)
+    for i in range(48):
+        masks[i] = 255 if i < 16 else 0
+    for i in range(len(batch)):
+        bit = validity[1] + start + i
+        if validity[0] and not array_at(validity[0] + (bit >> 3), (1,), np.uint8)[0] >> (bit & 7) & 1:
+            batch[i, LENGTH] = NULL
+            continue
+        address, length, end = _span(source, start + i)
+        head, following = _first_words(address, length, end, masks)
+        mixed, offset = folded_product(head ^ first_seed, following ^ second_seed), 16
+        while offset < length:
+            at, offset = address + least(offset, length - 16), offset + 16
+            mixed = folded_product(word_at(at) ^ first_seed, word_at(at + 8) ^ second_seed ^ mixed)
+        batch[i, HEAD], batch[i, NEXT], batch[i, LENGTH], batch[i, ADDRESS] = head, following, length, address
+        batch[i, HASH] = folded_product(mixed ^ np.uint64(length), third_seed)
+    if len(slots) > _CACHED_SLOTS:
+        for i in range(len(batch)):
+            prefetch(address_of(slots) + 4 * (np.int64(batch[i, HASH]) & len(slots) - 1))
 
 
 @kernel
@@ -101,44 +123,34 @@ def factorize(
 ) -> tuple[int, int]:  # fmt: skip
     """Code the rows from `start` on, until `entries` is full. Returns the rows coded and the entries in use.
 
-    `validity` is the address of an Arrow bitmap, or 0, and the bit of the source's first row.
+    `validity` is the address of an Arrow bitmap, or 0, and the bit of the source's first row. Hashing a batch before
+    looking it up keeps each loop's chain of dependent steps short.
     """
-    last_slot = np.uint64(len(slots) - 1)
-    first_seed, second_seed, third_seed = seeds[0], seeds[1], seeds[2]
-    for i in range(len(codes)):
-        bit = validity[1] + start + i
-        if validity[0] and not array_at(validity[0] + (bit >> 3), (1,), np.uint8)[0] >> (bit & 7) & 1:
-            codes[i] = NULL
-            continue
-        address, length, end = _span(source, start + i)
-        head, following = _first_words(address, length, end)
-        mixed = folded_product(head ^ first_seed, following ^ second_seed)
-        for offset in range(16, length, 16):
-            at = address + least(offset, length - 16)
-            mixed = folded_product(word_at(at) ^ first_seed, word_at(at + 8) ^ second_seed ^ mixed)
-        mixed = folded_product(mixed ^ np.uint64(length), third_seed)
-
-        slot = mixed & last_slot
-        while slots[slot] != EMPTY:
-            entry = entries[np.uint32(slots[slot])]
-            same_start = (entry[HEAD] == head) & (entry[NEXT] == following) & (entry[LENGTH] == np.uint64(length))
-            if same_start and _same_tail(address, np.int64(entry[ADDRESS]), length):
-                break
-            slot = (slot + np.uint64(1)) & last_slot
-        else:
-            if n_entries == len(entries):
-                return i, n_entries
-            entry = entries[n_entries]
-            entry[HEAD], entry[NEXT], entry[LENGTH], entry[ADDRESS], entry[HASH] = (
-                head,
-                following,
-                length,
-                address,
-                mixed,
-            )
-            slots[slot] = n_entries
-            n_entries += 1
-        codes[i] = slots[slot]
+    last_slot, memory = np.uint64(len(slots) - 1), address_of(stack_array(_BATCH_WORDS, np.uint64))
+    entries = array_at(address_of(entries), (len(entries), ENTRY_WORDS), np.uint64)  # a constant stride
+    for first in range(0, len(codes), _BATCH):
+        out = window(codes, first, first + _BATCH)
+        batch = array_at(memory, (len(out), ENTRY_WORDS), np.uint64)
+        _hash_rows(source, validity, start + first, seeds, slots, batch)
+        for i in range(len(batch)):
+            item, code = batch[i], NULL
+            length, slot = np.int64(item[LENGTH]), item[HASH] & last_slot
+            while length != NULL:
+                code = slots[slot]
+                if code == EMPTY:
+                    if n_entries == len(entries):
+                        return first + i, n_entries
+                    for word in range(ENTRY_WORDS):
+                        entries[n_entries, word] = item[word]
+                    slots[slot] = code = n_entries
+                    n_entries += 1
+                    break
+                entry = entries[np.uint32(code)]
+                differs = (entry[HEAD] ^ item[HEAD]) | (entry[NEXT] ^ item[NEXT]) | (entry[LENGTH] ^ item[LENGTH])
+                if not differs and _same_tail(np.int64(item[ADDRESS]), np.int64(entry[ADDRESS]), length):
+                    break
+                slot = (slot + np.uint64(1)) & last_slot
+            out[i] = code
     return len(codes), n_entries
 
 

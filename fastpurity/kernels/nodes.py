@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._jit import Array, kernel
-from ._machine import least
+from ._jit import Array, kernel, step
+from ._machine import least, most
 from .criteria import Parent, describe
 from .sums import add, row_at, weight_of, zero_for
 
@@ -39,7 +39,7 @@ class Scratch(NamedTuple):
 
     before: Array  # of each class, left of the scan
     counts: Array
-    terms: Array
+    terms: Array  # classes x 4
     gains: Array  # 2 x piece
     missing_left: Array
 
@@ -59,7 +59,30 @@ def sum_up(histogram: Histogram, criterion: int, totals: Array) -> tuple[Parent,
     return describe(totals, criterion), n_known
 
 
-@kernel
+@step
+def _label_at(labels: Array, row: Any) -> Any:
+    if row >= np.uint64(len(labels)):
+        raise IndexError("a row is out of range")
+    return np.uint64(np.int64(labels[row]))
+
+
+@step
+def _count_in_register(labels: Array, rows: Any, start: int, stop: int, counts: Array) -> Any:
+    """For up to eight classes, a byte each, so that repeated labels do not wait on memory. Returns the highest label."""
+    highest = np.uint64(0)
+    for first in range(start, stop, 255):
+        packed = np.uint64(0)
+        for position in range(first, least(first + 255, stop)):
+            row = row_at(rows, position)
+            label = np.uint64(labels[row]) if rows is None else _label_at(labels, row)
+            packed += np.uint64(1) << (label << np.uint64(3) & np.uint64(63))
+            highest = most(highest, label)
+        for c in range(len(counts)):
+            counts[c] += np.int64(packed >> np.uint64(8 * c)) & 255
+    return highest
+
+
+@step
 def count_blocks(
     values: Array, labels: Array, weights: Any, rows: Any, n_rows: int, n_known: int, block: int, histogram: Histogram
 ) -> None:
@@ -72,14 +95,16 @@ def count_blocks(
     for bucket in range(len(sizes)):
         start = n_known if bucket == missing else bucket * block
         stop = n_rows if bucket == missing else least(start + block, n_known)
-        for position in range(start, stop):
-            row = row_at(rows, position)
-            if row >= np.uint64(len(labels)):
-                raise IndexError("a row is out of range")
-            label = np.uint64(np.int64(labels[row]))
-            if label >= n_classes:
+        if weights is None and len(counts) <= 8:
+            if _count_in_register(labels, rows, start, stop, counts[:, bucket]) >= n_classes:
                 raise IndexError("a class code is out of range")
-            counts[label, bucket] = add(counts[label, bucket], weight_of(weights, row))
+        else:
+            for position in range(start, stop):
+                row = row_at(rows, position)
+                label = _label_at(labels, row)
+                if label >= n_classes:
+                    raise IndexError("a class code is out of range")
+                counts[label, bucket] = add(counts[label, bucket], weight_of(weights, row))
         sizes[bucket] = stop - start
         if bucket != missing:
             extremes[bucket, 0], extremes[bucket, 1] = values[row_at(rows, start)], values[row_at(rows, stop - 1)]

@@ -1,86 +1,116 @@
-"""Putting rows in the order of their values, the missing last."""
-
-from typing import Any
+"""A stable radix sort. An *item* is a row of two int64: an `order_key`, and the row number that goes with it."""
 
 import numpy as np
 
 from ._jit import Array, kernel, step
-from ._machine import distance, least, most, stack_array, window
-from .values import order_key
+from ._machine import bit_length, distance, least, most, stack_array, window
+from .values import order_key, value_of
 
 _SHORT_RUN = 24
+_CACHED_ITEMS = 1 << 15
 _MAX_BITS = 11
-_MAX_DIGITS = (1 << _MAX_BITS) + 1
+_MAX_DIGITS = 1 << _MAX_BITS
+
+
+@step
+def _distribute(source: Array, target: Array, low: int, shift: int, n_bits: int) -> None:
+    """Copy the items in the order of one digit of their keys' distance from `low`."""
+    places, mask = window(stack_array(_MAX_DIGITS, np.uint64), 0, 1 << n_bits), np.uint64((1 << n_bits) - 1)
+    for digit in range(len(places)):
+        places[digit] = 0
+    for i in range(len(source)):
+        places[distance(low, source[i, 0]) >> np.uint64(shift) & mask] += np.uint64(1)
+    start = np.uint64(0)
+    for digit in range(len(places)):
+        places[digit], start = start, start + places[digit]
+    for i in range(len(source)):
+        key, row = source[i, 0], source[i, 1]
+        group = distance(low, key) >> np.uint64(shift) & mask
+        place = places[group]
+        places[group] = place + np.uint64(1)
+        target[place, 0], target[place, 1] = key, row
+
+
+@step
+def _order_by_prefix(items: Array, spare: Array) -> tuple[int, int]:
+    """Order by the leading bits in which the keys differ. Returns the least key, and how many bits remain."""
+    low = high = items[0, 0]
+    for i in range(len(items)):
+        low, high = least(low, items[i, 0]), most(high, items[i, 0])
+    n_varying = bit_length(distance(low, high))
+    # Two digits of a few more bits than there are items leave few ties. Past the cache, one digit forms groups that fit.
+    n_high = least(least(bit_length(len(items)) // 2 + 3, _MAX_BITS), n_varying)
+    n_low = least(n_high, n_varying - n_high) if len(items) <= _CACHED_ITEMS else 0
+    shift = n_varying - n_high - n_low
+    if n_varying:
+        source, target = items, window(spare, 0, len(items))
+        for is_high in range(2):
+            if is_high or n_low:
+                _distribute(source, target, low, shift + is_high * n_low, n_high if is_high else n_low)
+            else:
+                for i in range(len(items)):
+                    target[i, 0], target[i, 1] = source[i, 0], source[i, 1]
+            source, target = target, source
+    return low, shift
+
+
+@step
+def radix_sort(items: Array, spare: Array) -> None:
+    """`spare` has room for the items and an eighth more, where the runs that are still to be sorted are listed."""
+    n_pending, first, last = 0, 0, len(items)
+    while last - first > _SHORT_RUN:
+        run = window(items, first, last)
+        low, shift = _order_by_prefix(run, spare)
+        i = _SHORT_RUN if shift else len(run)
+        while i < len(run):
+            prefix = distance(low, run[i, 0]) >> np.uint64(shift)
+            if prefix == distance(low, run[i - _SHORT_RUN, 0]) >> np.uint64(shift):
+                start = i - _SHORT_RUN
+                while i < len(run) and distance(low, run[i, 0]) >> np.uint64(shift) == prefix:
+                    i += 1
+                spare[len(items) + n_pending, 0], spare[len(items) + n_pending, 1] = first + start, first + i
+                n_pending, i = n_pending + 1, i + _SHORT_RUN - 1
+            i += 1
+        if not n_pending:
+            break
+        n_pending -= 1
+        first, last = spare[len(items) + n_pending, 0], spare[len(items) + n_pending, 1]
+    for i in range(1, len(items)):  # no key is now further than a short run from its place
+        key, row, place = items[i, 0], items[i, 1], i
+        if items[i - 1, 0] > key:
+            while place > 0 and items[place - 1, 0] > key:
+                items[place, 0], items[place, 1] = items[place - 1, 0], items[place - 1, 1]
+                place -= 1
+            items[place, 0], items[place, 1] = key, row
+
+
+@step
+def spare_length(n_items: int) -> int:
+    return n_items + n_items // 8
 
 
 @kernel
-def pack(values: Array, first_row: int, low: int, dropped_bits: int, row_bits: int, packed: Array) -> None:
-    """Put each value's leading key bits above its row number, for NumPy's vectorised sort of plain integers."""
-    missing = ~np.uint64(0) >> np.uint64(row_bits)
+def scatter_items(values: Array, buckets: Array, first_row: int, places: Array, items: Array) -> None:
+    """Write each row's item at the next place of its bucket."""
     for i in range(len(values)):
-        key = distance(low, order_key(values[i])) >> np.uint64(dropped_bits) if values[i] == values[i] else missing
-        packed[i] = key << np.uint64(row_bits) | np.uint64(first_row + i)
+        place = np.uint64(places[buckets[i]])
+        places[buckets[i]] += 1
+        items[place, 0], items[place, 1] = order_key(values[i]), first_row + i
 
 
 @kernel
-def gather(source: Array, rows: Array, row_mask: int, out: Array) -> None:
-    for i in range(len(rows)):
-        out[i] = source[np.uint64(rows[i] & row_mask)]
+def sort_groups(items: Array, edges: Array, spare: Array) -> None:
+    for group in range(len(edges) - 1):
+        radix_sort(window(items, edges[group], edges[group + 1]), spare)
 
 
-@step
-def _bit_length(number: Any) -> int:
-    length, rest = 0, np.uint64(number)
-    while rest:
-        length, rest = length + 1, rest >> np.uint64(1)
-    return length
+@kernel
+def gather(source: Array, items: Array, out: Array) -> None:
+    for i in range(len(items)):
+        out[i] = source[np.uint64(items[i, 1])]
 
 
-@step
-def _distribute(keys: Array, rows: Array, spare_keys: Array, spare_rows: Array, ends: Array) -> int:
-    """Order by the leading bits in which the keys differ. Fills `ends`, and returns how many groups are unsorted."""
-    low = high = keys[0]
-    for i in range(len(keys)):
-        low, high = least(low, keys[i]), most(high, keys[i])
-    shift = np.uint64(most(_bit_length(distance(low, high)) - least(_bit_length(len(keys)), _MAX_BITS), 0))
-    n_digits = np.int64(distance(low, high) >> shift) + 1
-    for digit in range(n_digits + 1):
-        ends[digit] = 0
-    for i in range(len(keys)):
-        ends[(distance(low, keys[i]) >> shift) + np.uint64(1)] += 1
-        spare_keys[i], spare_rows[i] = keys[i], rows[i]
-    for digit in range(n_digits):
-        ends[digit + 1] += ends[digit]
-    for i in range(len(keys)):
-        group = distance(low, spare_keys[i]) >> shift
-        place = np.uint64(ends[group])
-        keys[place], rows[place] = spare_keys[i], spare_rows[i]
-        ends[group] += 1
-    return n_digits if shift else 0
-
-
-@step
-def radix_sort(keys: Array, rows: Array, spare_keys: Array, spare_rows: Array, pending: Array) -> None:
-    """A stable sort of `rows` by int64 `keys`, most significant digit first. The other arrays are as long at least."""
-    ends = stack_array(_MAX_DIGITS, np.int64)
-    n_pending = 0
-    if len(keys) > _SHORT_RUN:
-        pending[0], pending[1], n_pending = 0, len(keys), 2
-    while n_pending:
-        n_pending -= 2
-        first, last = pending[n_pending], pending[n_pending + 1]
-        start = first
-        for digit in range(
-            _distribute(window(keys, first, last), window(rows, first, last), spare_keys, spare_rows, ends)
-        ):
-            stop = first + ends[digit]
-            if stop - start > _SHORT_RUN:
-                pending[n_pending], pending[n_pending + 1] = start, stop
-                n_pending += 2
-            start = stop
-    for i in range(1, len(keys)):  # no key is now further than a short run from its place
-        key, row, place = keys[i], rows[i], np.uint64(i)
-        while place and keys[place - np.uint64(1)] > key:
-            keys[place], rows[place] = keys[place - np.uint64(1)], rows[place - np.uint64(1)]
-            place -= np.uint64(1)
-        keys[place], rows[place] = key, row
+@kernel
+def restore_values(items: Array, out: Array) -> None:
+    for i in range(len(items)):
+        out[i] = value_of(items[i, 0], out)

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from ._jit import Array, public_kernel
-from ._machine import array_at
+from ._machine import array_at, window
 from .checks import check_workspace, checked_row, require_integers
-from .ordering import radix_sort
+from .ordering import radix_sort, spare_length
 from .values import order_key
 from .workspace import bounds_of, claim
 
@@ -17,22 +17,23 @@ def sort_rows(x: Array, rows: Array, workspace: Array) -> None:
     """Reorder `rows` in place so that `x[rows]` ascends, with the missing last. Equal values keep their order."""
     require_integers(rows)
     check_workspace(workspace, len(rows), 0)
-    words = array_at(claim(bounds_of(workspace), 40 * len(rows))[0], (5, len(rows)), np.int64)
-    keys, order, missing = words[0], words[1], words[2]
+    n_spare = spare_length(len(rows))
+    items = array_at(claim(bounds_of(workspace), 16 * (len(rows) + n_spare))[0], (len(rows) + n_spare, 2), np.int64)
+    spare = window(items, len(rows), len(items))
     n_known = n_missing = 0
     for position in range(len(rows)):
         row = checked_row(rows, position, len(x))
         if x[row] == x[row]:
-            keys[n_known], order[n_known] = order_key(x[row]), row
+            items[n_known, 0], items[n_known, 1] = order_key(x[row]), row
             n_known += 1
         else:
-            missing[n_missing] = row
+            spare[n_missing, 1] = row
             n_missing += 1
     for i in range(n_missing):  # kept out of the sort, where their key would stretch the range
-        order[n_known + i] = missing[i]
-    radix_sort(keys[:n_known], order, words[2], words[3], words[4])
+        items[n_known + i, 1] = spare[i, 1]
+    radix_sort(window(items, 0, n_known), spare)
     for position in range(len(rows)):
-        rows[position] = order[position]
+        rows[position] = items[position, 1]
 
 
 @public_kernel

@@ -1,96 +1,104 @@
 """The scan: the gain at every position in a run of sorted rows, in O(1) each. All threshold gains come from here."""
 
-import math
 from typing import Any
 
 import numpy as np
 
 from ._jit import Array, kernel, step
-from ._machine import least, stack_array, window
-from .criteria import ROUNDING, TIE_BAND, branch_mass, class_term, gain_from
+from ._machine import address_of, array_at, least, most, stack_array, window
+from ._vectors import exchange_terms
+from .criteria import ROUNDING, TIE_BAND, Parent, branch_mass, class_term, gain_from
 from .nodes import Node, Scratch
 from .sums import add, rounded, weight_of, zero_for
 from .values import midpoint
 
 INADMISSIBLE = -1.0
 _BLOCK = 256
+_BLOCK_TERMS = 4 * _BLOCK
 
 
 @step
-def _sweep(node: Node, labels: Array, weights: Any, sign: int, counts: Array, terms: Array, masses: Array) -> None:
-    """Add to `masses[i]` the mass of a branch that starts at `counts`, once `i` rows have joined it or left it.
+def _write_terms(row: Array, left: Any, total: Any, is_minor: bool, parent: Parent) -> None:
+    """A class's term in the left and in the right branch, each as a coarse part and the rest.
+
+    The coarse parts are multiples of one power of two, so their running sum is exact, and the rests are too small to
+    drift. A gain therefore depends only on the counts, not on where the scan started.
+    """
+    criterion, _, unit, size, impurity = parent
+    ceiling = 4 * impurity * size * size  # above any sum of terms
+    on_left = class_term(rounded(left) * unit * is_minor, size, criterion)
+    on_right = class_term(rounded(add(total, -left)) * unit * is_minor, size, criterion)
+    coarse_left, coarse_right = (on_left + ceiling) - ceiling, (on_right + ceiling) - ceiling
+    row[0], row[1], row[2], row[3] = coarse_left, on_left - coarse_left, coarse_right, on_right - coarse_right
+
+
+@step
+def _sweep(node: Node, labels: Array, weights: Any, admitted: tuple[int, int], scratch: Scratch, gains: Array) -> None:
+    """`gains[i]` is the gain once `i` rows have joined the left branch, which starts at `scratch.counts`.
 
     The steps that depend on the row before are kept in loops of their own, so that the logarithms vectorise.
-    The running sum of terms is a pair, so it depends only on the counts and not on where the scan started.
     """
-    criterion, major_class, unit, parent_size, _ = node.parent
-    min_weight = node.rule.min_leaf_weight * unit - ROUNDING * parent_size
-    major = minor = zero_for(weights)
-    term_sum = 0j
+    criterion, major_class, unit, size, impurity = parent = node.parent
+    counts, terms, totals = scratch.counts, scratch.terms, node.totals
+    min_weight = node.rule.min_leaf_weight * unit - ROUNDING * size
+    major = minor = major_total = minor_total = zero_for(weights)
+    running = stack_array(4, np.float64)
+    running[0] = running[1] = running[2] = running[3] = 0.0
     for c in range(len(counts)):
-        terms[c] = class_term(rounded(counts[c]) * unit * (c != major_class), parent_size, criterion)
+        _write_terms(terms[c], counts[c], totals[c], c != major_class, parent)
     for c in range(len(counts)):
+        for part in range(4):
+            running[part] += terms[c, part]
         if c == major_class:
-            major = counts[c]
+            major, major_total = counts[c], totals[c]
         else:
-            minor, term_sum = add(minor, counts[c]), add(term_sum, terms[c])
+            minor, minor_total = add(minor, counts[c]), add(minor_total, totals[c])
 
-    majors, minors = stack_array(_BLOCK, np.float64), stack_array(_BLOCK, np.float64)
-    moved, term_sums = stack_array(_BLOCK, np.float64), stack_array(_BLOCK, np.float64)
-    for start in range(0, len(masses), _BLOCK):
+    majors, minors = stack_array(_BLOCK, counts), stack_array(_BLOCK, counts)
+    moved, moved_totals = stack_array(_BLOCK, counts), stack_array(_BLOCK, counts)
+    left_terms, right_terms = stack_array(_BLOCK, np.float64), stack_array(_BLOCK, np.float64)
+    moves = array_at(address_of(stack_array(_BLOCK_TERMS, np.float64)), (_BLOCK, 4), np.float64)
+    for start in range(0, len(gains), _BLOCK):
         classes, amounts = window(labels, start, start + _BLOCK), window(weights, start, start + _BLOCK)
-        out = window(masses, start, start + _BLOCK)
+        out = window(gains, start, start + _BLOCK)
         for i in range(len(classes)):
-            majors[i], minors[i] = rounded(major), rounded(minor)
-            c, amount = classes[i], sign * weight_of(amounts, i)
+            c, amount = classes[i], weight_of(amounts, i)
+            majors[i], minors[i], moved_totals[i] = major, minor, totals[c]
+            counts[c] = moved[i] = add(counts[c], amount)
             to_minor = amount * (c != major_class)
-            counts[c] = count = add(counts[c], amount)
             major, minor = add(major, amount - to_minor), add(minor, to_minor)
-            moved[i] = rounded(count)
         for i in range(len(classes)):
-            moved[i] = class_term(moved[i] * unit * (classes[i] != major_class), parent_size, criterion)
-        for i in range(len(classes)):
-            term_sums[i] = rounded(term_sum)
-            term_sum = add(term_sum, _change(terms[classes[i]], moved[i], weights))
-            terms[classes[i]] = moved[i]
+            _write_terms(moves[i], moved[i], moved_totals[i], classes[i] != major_class, parent)
+        exchange_terms(classes, moves, terms, running, left_terms, right_terms)
         for i in range(len(classes), len(out)):
-            majors[i], minors[i], term_sums[i] = rounded(major), rounded(minor), rounded(term_sum)
+            majors[i], minors[i] = major, minor
+            left_terms[i], right_terms[i] = running[0] + running[1], running[2] + running[3]
         for i in range(len(out)):
-            mass = branch_mass(majors[i] * unit, minors[i] * unit, term_sums[i], parent_size, criterion)
-            out[i] += mass if (majors[i] + minors[i]) * unit >= min_weight else math.inf
+            left = rounded(majors[i]) * unit, rounded(minors[i]) * unit
+            right = rounded(add(major_total, -majors[i])) * unit, rounded(add(minor_total, -minors[i])) * unit
+            mass = branch_mass(left[0], left[1], left_terms[i], size, criterion)
+            mass += branch_mass(right[0], right[1], right_terms[i], size, criterion)
+            is_heavy = least(left[0] + left[1], right[0] + right[1]) >= min_weight
+            admissible = (admitted[0] <= start + i) & (start + i <= admitted[1]) & is_heavy
+            out[i] = gain_from(impurity, mass * (1 / size)) if admissible else INADMISSIBLE
 
 
 @step
-def _change(old: float, new: float, weights: Any) -> Any:
-    """`new - old`, exactly. The terms of neighbouring whole counts are close enough for one subtraction."""
-    if weights is None:
-        return new - old
-    return add(complex(new, 0.0), -old)
-
-
-@kernel
 def scan_piece(node: Node, rows_before: int, labels: Array, weights: Any, n_positions: int, scratch: Scratch) -> None:
     """Score the cuts that leave 0, 1, ... `n_positions - 1` of these rows on the left, with `scratch.before`.
 
     Writes `scratch.gains[0]` and `scratch.missing_left`, and adds the rows to `scratch.before`.
     """
-    before, counts, terms, gains, missing_left = scratch
+    before, counts, _, gains, missing_left = scratch
     missing, n_missing = node.histogram.counts[:, -1], node.histogram.sizes[-1]
-    _, _, _, size, impurity = node.parent
+    impurity, min_rows = node.parent.impurity, node.rule.min_leaf_rows
+    n_lanes = (n_positions + 7) & -8  # whole vectors are quicker than a scalar remainder
     for side in range(n_missing > 0, -1, -1):  # 1 sends the missing rows left
-        out = window(gains[side], 0, n_positions)
-        for i in range(len(out)):
-            out[i] = 0.0
-        for sign in range(-1, 2, 2):  # the right branch, then the left
-            for c in range(len(counts)):
-                left = add(before[c], missing[c]) if side else before[c]
-                counts[c] = left if sign > 0 else add(node.totals[c], -left)
-            _sweep(node, labels, weights, sign, counts, terms, out)
-        first = node.rule.min_leaf_rows - rows_before - side * n_missing
-        last = node.n_known + (1 - side) * n_missing - node.rule.min_leaf_rows - rows_before
-        for i in range(len(out)):
-            admissible = (first <= i) & (i <= last) & (rows_before + i > 0) & (out[i] < math.inf)
-            out[i] = gain_from(impurity, out[i] * (1 / size)) if admissible else INADMISSIBLE
+        for c in range(len(counts)):
+            counts[c] = add(before[c], missing[c]) if side else before[c]
+        first = most(min_rows - side * n_missing, 1) - rows_before
+        last = node.n_known + (1 - side) * n_missing - min_rows - rows_before
+        _sweep(node, labels, weights, (first, last), scratch, window(gains[side], 0, n_lanes))
     for c in range(len(counts)):
         before[c] = counts[c]
 
@@ -114,18 +122,24 @@ def scan_rows(
     """
     thresholds, gains, n_left, missing_left = out
     n_known, n_missing, piece = node.n_known, node.histogram.sizes[-1], len(scratch.missing_left)
+    middles = stack_array(_BLOCK, midpoint(values[0], values[0]))
     written = np.uint64(0)
     for first in range(start, stop, piece):
         last = least(first + piece, stop)
         known = least(last, n_known)
         scan_piece(node, first, window(labels, first, known), window(weights, first, known), last - first, scratch)
-        for position in range(first + (first == 0), last):
-            i, row = np.uint64(position - first), np.uint64(position)
-            below = values[row - np.uint64(1)]
-            above = values[row] if position < n_known else below
-            if below < above or position == n_known:
-                thresholds[written], gains[written] = midpoint(below, above), scratch.gains[0, i]
-                missing_left[written] = scratch.missing_left[i]
-                n_left[written] = position + n_missing * scratch.missing_left[i]
-                written += np.uint64(1)
+        for position in range(first + (first == 0), last, _BLOCK):
+            below, above = window(values, position - 1, last - 1), window(values, position, least(known, position + _BLOCK))
+            n_positions = least(len(below), _BLOCK)
+            for i in range(len(above)):
+                middles[i] = midpoint(below[i], above[i])
+            if len(above) < n_positions:
+                middles[len(above)] = midpoint(below[len(above)], below[len(above)])
+            gains_here = window(scratch.gains[0], position - first, piece)
+            sides_here = window(scratch.missing_left, position - first, piece)
+            for i in range(n_positions):
+                if i == len(above) or below[i] < above[i]:
+                    thresholds[written], gains[written], missing_left[written] = middles[i], gains_here[i], sides_here[i]
+                    n_left[written] = position + i + n_missing * sides_here[i]
+                    written += np.uint64(1)
     return np.int64(written)

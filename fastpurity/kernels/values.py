@@ -8,11 +8,16 @@ from llvmlite import ir
 from numba import types
 
 from ._jit import Array, by_type, intrinsic, kernel
-from ._machine import least, most
+from ._machine import WORD, least, most
 
 LOWEST_KEY, HIGHEST_KEY = -(1 << 63), (1 << 63) - 1
 NO_CODE = -(1 << 15)
-_WORD = ir.IntType(64)
+
+
+def _mirrored(builder: Any, bits: Any) -> Any:
+    """Sign and magnitude as two's complement, or the other way round."""
+    negated = builder.sub(bits.type(-1 << bits.type.width - 1), bits)
+    return builder.select(builder.icmp_signed("<", bits, bits.type(0)), negated, bits)
 
 
 @intrinsic
@@ -21,17 +26,28 @@ def order_key(_: Any, value: Any) -> Any:
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
         if isinstance(value, types.Float):
-            word = ir.IntType(value.bitwidth)
-            bits = builder.bitcast(arguments[0], word)
-            mirrored = builder.sub(word(-1 << value.bitwidth - 1), bits)
-            return builder.sext(builder.select(builder.icmp_signed("<", bits, word(0)), mirrored, bits), _WORD)
+            return builder.sext(_mirrored(builder, builder.bitcast(arguments[0], ir.IntType(value.bitwidth))), WORD)
         if value == types.uint64:
-            return builder.xor(arguments[0], _WORD(LOWEST_KEY))
+            return builder.xor(arguments[0], WORD(LOWEST_KEY))
         return (
             context.cast(builder, arguments[0], value, types.int64) if value in types.integer_domain else arguments[0]
         )
 
     return types.int64(value), generate
+
+
+@intrinsic
+def value_of(_: Any, key: Any, like: Any) -> Any:
+    """The inverse of `order_key`, in the type of the array `like`."""
+    kind = like.dtype
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        word = builder.trunc(arguments[0], ir.IntType(getattr(kind, "bitwidth", 64)))
+        if isinstance(kind, types.Float):
+            return builder.bitcast(_mirrored(builder, word), context.get_value_type(kind))
+        return builder.xor(word, WORD(LOWEST_KEY)) if kind == types.uint64 else word
+
+    return kind(types.int64, like), generate
 
 
 @intrinsic
@@ -65,17 +81,6 @@ def roughly(value: Any) -> Any:
     if isinstance(value, types.Float):
         return lambda value: np.float64(value)
     return lambda value: np.float64(order_key(value))
-
-
-@kernel
-def survey(values: Array) -> tuple[int, int, int]:
-    """The lowest and highest keys, and the number of missing values."""
-    low, high, n_missing = HIGHEST_KEY, LOWEST_KEY, 0
-    for i in range(len(values)):
-        key, known = order_key(values[i]), values[i] == values[i]
-        low, high = least(low, key if known else HIGHEST_KEY), most(high, key if known else LOWEST_KEY)
-        n_missing += not known
-    return low, high, n_missing
 
 
 @kernel

@@ -16,7 +16,7 @@ _PIECE = 1024
 @step
 def workspace_size(n_rows: int, n_classes: int) -> int:
     """The bytes of workspace that serve any call on up to `n_rows` rows, or on a histogram of that many cells."""
-    return 64 * n_rows + 256 * n_classes + 20 * _PIECE
+    return 64 * n_rows + 384 * n_classes + 20 * _PIECE
 
 
 @numba.extending.register_jitable
@@ -28,7 +28,7 @@ def make_workspace(n_rows: int, n_classes: int) -> Array:
 @step
 def piece_length(n_classes: int) -> int:
     """How many rows to scan at a time: enough to repay the O(classes) start of a piece."""
-    return 4 * n_classes if 4 * n_classes > _PIECE else _PIECE
+    return 8 * n_classes if 8 * n_classes > _PIECE else _PIECE
 
 
 @step
@@ -63,13 +63,13 @@ def claim_histogram(free: tuple[int, int], n_classes: int, n_edges: int, zero: A
 @step
 def claim_scratch(free: tuple[int, int], n_classes: int, zero: Any) -> Any:
     piece, per_class = piece_length(n_classes), 16 * most(n_classes, 1)
-    start, free = claim(free, 3 * per_class + 17 * piece)
+    start, free = claim(free, 4 * per_class + 17 * piece)
     scratch = Scratch(
         array_at(start, (n_classes,), zero),
         array_at(start + per_class, (n_classes,), zero),
-        array_at(start + 2 * per_class, (n_classes,), np.float64),
-        array_at(start + 3 * per_class, (2, piece), np.float64),
-        array_at(start + 3 * per_class + 16 * piece, (piece,), np.bool_),
+        array_at(start + 2 * per_class, (n_classes, 4), np.float64),
+        array_at(start + 4 * per_class, (2, piece), np.float64),
+        array_at(start + 4 * per_class + 16 * piece, (piece,), np.bool_),
     )
     return scratch, free
 
