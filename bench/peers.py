@@ -43,7 +43,9 @@ def counters(y, n_classes, criterion):
     found = {
         "np.bincount": lambda: impurity(np.bincount(y), criterion),
         "PyArrow": lambda: impurity(pc.value_counts(column).field("counts"), criterion),
-        "fast-histogram": lambda: impurity(fast_histogram.histogram1d(y, n_classes, (-0.5, n_classes - 0.5)), criterion),
+        "fast-histogram": lambda: impurity(
+            fast_histogram.histogram1d(y, n_classes, (-0.5, n_classes - 0.5)), criterion
+        ),
     }
     if criterion == "entropy":
         found["DuckDB"] = lambda: database.sql("select entropy(y) from labels").fetchall()[0][0]

@@ -114,7 +114,9 @@ def binning():
 
 def mutual_information():
     x, y = data.labels(10 * MILLION, 20), data.labels(10 * MILLION, 5, seed=1)
-    return Race(lambda: compat.mutual_info_score(x, y), {"scikit-learn": lambda: sklearn.metrics.mutual_info_score(x, y)})
+    return Race(
+        lambda: compat.mutual_info_score(x, y), {"scikit-learn": lambda: sklearn.metrics.mutual_info_score(x, y)}
+    )
 
 
 for criterion in ("entropy", "gini"):

@@ -7,14 +7,14 @@ import numpy as np
 
 from ._arrays import Array, part, plain
 from ._columns.kinds import Column, Labels, Values
-from ._columns.labels import as_labels, missing_labels_error, number_classes, refuse_probabilities
+from ._columns.labels import as_labels, count_missing, missing_labels_error, number_classes, refuse_probabilities
 from ._columns.numpy import read_vector
 from ._columns.objects import as_list, object_array
 from ._columns.read import Table, check_rows, read_column, read_table
 from ._columns.target import no_rows_error
 from ._columns.weights import read_weights
 from ._counting import code_type
-from ._tables import class_sizes, count_missing, count_table
+from ._tables import class_sizes, count_table
 from ._threads import over_slices, run
 from .kernels.criteria import ENTROPY, describe, impurities
 

@@ -67,7 +67,8 @@ def score_levels(cells: Cells, level_squares: Array | None, chance: Chance) -> t
     """How many levels occur, and the MEASURES."""
     margins = np.zeros(len(cells.level_keys), np.complex128), np.zeros(len(cells.class_keys), np.complex128)
     out, counts = np.empty(len(MEASURES)), cells.counts.astype(np.float64)
-    return score_feature(cells.levels, cells.classes, counts, level_squares, *margins, chance, out), out.tolist()
+    squares = margins[0] if level_squares is None else level_squares.astype(np.complex128)
+    return score_feature(cells.levels, cells.classes, counts, squares, *margins, chance, out), out.tolist()
 
 
 def score_keys(keys: Array, labels: Array, weights: Array | None, squares: Array | None, chance: Chance) -> Any:

@@ -35,7 +35,10 @@ def _dealt(values: Array) -> tuple[Array, Array]:
     buckets, sizes = zip(*run(count, parts), strict=True)
     by_bucket = np.transpose(sizes)
     starts = by_bucket.cumsum().reshape(by_bucket.shape) - by_bucket
-    run(lambda i: scatter_items(values[parts[i]], buckets[i], parts[i].start, starts[:, i].copy(), items), range(len(parts)))
+    run(
+        lambda i: scatter_items(values[parts[i]], buckets[i], parts[i].start, starts[:, i].copy(), items),
+        range(len(parts)),
+    )
     return items, np.append(starts[:, 0], len(values))
 
 

@@ -6,21 +6,13 @@ import numpy as np
 
 from ._arrays import Array, settled
 from ._columns.kinds import Labels
-from ._columns.labels import as_labels, missing_labels_error, refuse_continuous
+from ._columns.labels import as_labels, count_missing, missing_labels_error, refuse_continuous
 from ._columns.read import check_rows, read_column
 from ._columns.target import no_rows_error
 from ._columns.weights import Weights, checked_amounts, read_weights
 from ._counting import Cells, count_keys, count_pairs
 from ._dense import count_dense
 from .kernels.tables import Scores, score_cells
-
-
-def count_missing(labels: Labels, weights: Array | None) -> int:
-    """How many rows with weight are missing."""
-    if labels.missing is None:
-        return 0
-    missing = labels.keys == labels.missing
-    return int(np.count_nonzero(missing if weights is None else missing & (weights > 0)))
 
 
 def _unwanted(keys: Array, labels: Labels, weights: Array | None, missing: str, name: str) -> Any:
@@ -53,15 +45,20 @@ def count_table(x: Labels, y: Labels, weights: Array | None, missing: str, name:
     return cells if unwanted is None else cells.where(~unwanted)
 
 
-def read_pair(
-    x: Any, y: Any, sample_weight: Any, missing: str, names: tuple[str, str] = ("x", "y"), are_compared: bool = True
-) -> tuple[Labels, Labels, Weights, Cells]:
-    """Read two columns and count one against the other."""
+def read_pair(x: Any, y: Any, names: tuple[str, str], are_compared: bool) -> tuple[Labels, Labels]:
     levels, labels = as_labels(read_column(x, names[0])), as_labels(read_column(y, names[1]))
     check_rows(names[0], len(levels), len(labels))
     if are_compared:
         refuse_continuous(levels, names[0])
         refuse_continuous(labels, names[1])
+    return levels, labels
+
+
+def count_pair(
+    x: Any, y: Any, sample_weight: Any, missing: str, names: tuple[str, str] = ("x", "y"), are_compared: bool = True
+) -> tuple[Labels, Labels, Weights, Cells]:
+    """Read two columns and count one against the other."""
+    levels, labels = read_pair(x, y, names, are_compared)
     weights = read_weights(sample_weight, len(labels))
     cells = count_table(levels, labels, weights.values, missing, names[1])
     if not len(cells.counts):

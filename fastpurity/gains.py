@@ -10,7 +10,7 @@ from ._columns.read import any_lazy
 from ._dask import counts as lazy_counts
 from ._options import Missing, MissingFeature, bits_per_digit, check_choice, check_missing
 from ._results.contingency import Contingency, listed_table, scores_of
-from ._tables import read_pair, score_table
+from ._tables import count_pair, score_table
 from .kernels import tables
 
 
@@ -23,7 +23,7 @@ def _scores(x: Any, y: Any, sample_weight: Any, missing: str, missing_feature: s
     _check_policies(missing, missing_feature)
     if any_lazy(x, y, sample_weight):
         return lazy_counts.contingency(x, y, sample_weight, missing, missing_feature, scores_of, (x_name, "y"))
-    levels, _, _, cells = read_pair(x, y, sample_weight, missing, (x_name, "y"))
+    levels, _, _, cells = count_pair(x, y, sample_weight, missing, (x_name, "y"))
     return score_table(cells, levels.missing if missing_feature == "c45" else None)
 
 
@@ -33,8 +33,8 @@ def contingency(
     """The table of `x` against `y`, from which all five measures follow."""
     _check_policies(missing, missing_feature)
     if any_lazy(x, y, sample_weight):
-        return lazy_counts.contingency(x, y, sample_weight, missing, missing_feature, lambda table: table)
-    levels, labels, weights, cells = read_pair(x, y, sample_weight, missing)
+        return lazy_counts.contingency(x, y, sample_weight, missing, missing_feature, None)
+    levels, labels, weights, cells = count_pair(x, y, sample_weight, missing)
     return listed_table(levels, labels, cells, weights.restored(cells.counts), missing_feature)
 
 

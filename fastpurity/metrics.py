@@ -12,11 +12,11 @@ from ._columns.target import no_rows_error
 from ._columns.weights import read_weights
 from ._counting import recoded
 from ._dask import counts as lazy_counts
+from ._impurity import impurity_along, impurity_by_level, impurity_of
 from ._options import Criterion, Missing, bits_per_digit, check_missing, read_criterion
 from ._results.contingency import Contingency, listed_table
 from ._results.counts import ClassCounts, listed_counts
-from ._impurity import impurity_along, impurity_by_level, impurity_of
-from ._tables import count_labels, read_pair
+from ._tables import count_labels, count_pair
 from .kernels.counting import impurity_of_few
 from .kernels.criteria import ENTROPY, GINI
 
@@ -39,7 +39,7 @@ def class_counts(labels: Any, *, sample_weight: Any = None, missing: Missing = "
     """The classes that occur, and the number of rows or the weight of each."""
     check_missing(missing)
     if any_lazy(labels, sample_weight):
-        return lazy_counts.class_counts(labels, sample_weight, missing, lambda counts: counts)
+        return lazy_counts.class_counts(labels, sample_weight, missing, None)
     column = as_labels(read_column(labels, "labels"))
     check_rows("labels", len(column))
     weights = read_weights(sample_weight, len(column))
@@ -131,5 +131,5 @@ def grouped_impurity(
         return lazy_counts.contingency(
             by, labels, sample_weight, missing, "keep", by_group, ("by", "labels"), are_compared=False
         )
-    groups, column, _, cells = read_pair(by, labels, sample_weight, missing, ("by", "labels"), are_compared=False)
+    groups, column, _, cells = count_pair(by, labels, sample_weight, missing, ("by", "labels"), are_compared=False)
     return by_group(listed_table(groups, column, cells, cells.counts))

@@ -6,10 +6,9 @@ from operator import attrgetter
 from threading import Lock
 from typing import Any, Literal
 
-
 from ._columns.features import categorical_positions, map_columns, separate_target
 from ._columns.kinds import Column, Labels
-from ._columns.labels import as_labels
+from ._columns.labels import as_labels, count_missing
 from ._columns.objects import as_list
 from ._columns.ordered import as_ordered, is_ordered
 from ._columns.read import Table, any_lazy, check_rows, is_sparse, read_table
@@ -20,7 +19,6 @@ from ._options import Missing, check_choice, check_missing
 from ._results.ranking import FeatureScore, Ranking
 from ._scoring import chance_for, find_bins, near_one, score_bins, score_keys, squared
 from ._sparse import score_sparse
-from ._tables import count_missing
 from .kernels.features import MEASURES
 
 Measure = Literal["adjusted_gain", "information_gain", "gain_ratio", "symmetric_uncertainty", "gini_gain"]

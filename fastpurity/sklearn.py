@@ -52,15 +52,15 @@ class MDLDiscretizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             raise TypeError(f"X must be an array, or a pandas, Polars or PyArrow table, not a {type(X).__name__}")
         return table
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: Any, y: Any) -> Self:
         if y is None:
             raise ValueError("MDLDiscretizer requires y to be passed, but the target y is None")
-        table, target = self._read(X, reset=True), read_target(y, sample_weight, "raise")
+        table, target = self._read(X, reset=True), read_target(y, None, "raise")
         check_rows("X", table.n_rows, target.n_given)
 
         def cuts(position: int, column: Column) -> Array:
-            ordered = as_ordered(column, target.keep, table.title(position))
-            return find_bins(ordered, target.codes, target.weights, None, len(target.classes)).cuts
+            ordered = as_ordered(column, None, table.title(position))
+            return find_bins(ordered, target.codes, None, None, len(target.classes)).cuts
 
         self.cuts_ = map_columns(cuts, table, list(range(len(table.names))))
         self.n_bins_ = np.array([len(cuts) + 1 for cuts in self.cuts_])

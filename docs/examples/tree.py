@@ -117,7 +117,9 @@ def _apply_splits(level, columns, order, workspaces):
     for j in prange(len(order)):
         for i, node in enumerate(level):
             if node.feature != LEAF:
-                n_left[j, i] = kernels.partition(order[j, node.start : node.stop], goes_left, workspaces[get_thread_id()])
+                n_left[j, i] = kernels.partition(
+                    order[j, node.start : node.stop], goes_left, workspaces[get_thread_id()]
+                )
     return n_left[0]
 
 

@@ -108,6 +108,14 @@ def number_classes(labels: Labels, keys: Array) -> tuple[Array, Array, bool]:
     return recoded(codes, 0, order.argsort().astype(codes.dtype)), classes, bool(present[order[-1]] == labels.missing)
 
 
+def count_missing(labels: Labels, weights: Array | None) -> int:
+    """How many rows with weight are missing."""
+    if labels.missing is None:
+        return 0
+    missing = labels.keys == labels.missing
+    return int(np.count_nonzero(missing if weights is None else missing & (weights > 0)))
+
+
 def missing_labels_error(name: str, n_missing: int) -> ValueError:
     return ValueError(
         f"{name} has {n_missing:,} missing value{'s' * (n_missing != 1)}; pass missing='drop' to leave those rows out, "

@@ -17,7 +17,7 @@ from ..kernels.values import fill_masked
 from .kinds import Column, Decoder, Labels, Values, unchanged
 from .labels import as_labels, number_classes
 
-_EXACT_INTEGERS = 1 << 52
+EXACT_INTEGERS = 1 << 52
 _FEW_CUTS = 64
 _TICKS = np.dtype("M8[ns]")  # every unit of date and duration is compiled as this one
 _UNROUNDED = decimal.Context(prec=decimal.MAX_PREC, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN, traps=[])
@@ -90,6 +90,10 @@ def is_ordered(column: Column) -> bool:
     return column.array.dtype.kind != "b" if isinstance(column, Values) else column.ordered
 
 
+def categories_error(name: str) -> TypeError:
+    return TypeError(f"{name} holds categories, which have no thresholds; use best_split or information_gain")
+
+
 def _masked(values: Array, mask: Array | None) -> Array:
     values = plain(values)
     if mask is None:
@@ -107,7 +111,7 @@ def _by_rank(labels: Labels, keep: Array | None, name: str) -> Ordered:
     known = classes[: len(classes) - has_missing]
     if known.dtype == object:
         types = set(map(type, known))
-        if types <= {int} and all(abs(value) <= _EXACT_INTEGERS for value in known):
+        if types <= {int} and all(abs(value) <= EXACT_INTEGERS for value in known):
             known = known.astype(np.float64)
         elif len(types) == 1 and (kind := types.pop()) in _NUMPY_DATES and not getattr(known[0], "tzinfo", None):
             known = np.array(known.tolist(), _NUMPY_DATES[kind])
@@ -128,7 +132,7 @@ def as_ordered(column: Column, keep: Array | None, name: str) -> Ordered:
     """The rows that `keep` marks, or all."""
     if not isinstance(column, Values):
         if not column.ordered:
-            raise TypeError(f"{name} holds categories, which have no thresholds; use best_split or information_gain")
+            raise categories_error(name)
         return _by_rank(column, keep, name)
     values, mask = (column.array, column.mask) if keep is None else (column.array[keep], part(column.mask, keep))
     kind, width = values.dtype.kind, values.itemsize
@@ -141,7 +145,7 @@ def as_ordered(column: Column, keep: Array | None, name: str) -> Ordered:
     decode = None if column.decode is unchanged else column.decode
     if kind != "f":
         known = values if mask is None or width < 8 else values[~mask]
-        if width < 8 or not len(known) or max(map(abs, key_range(known))) <= _EXACT_INTEGERS:
+        if width < 8 or not len(known) or max(map(abs, key_range(known))) <= EXACT_INTEGERS:
             return Ordered(_masked(converted(values, np.float32 if width <= 2 else np.float64), mask), decode=decode)
         if mask is None:
             return Ordered(plain(values), decode=decode)

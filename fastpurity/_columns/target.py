@@ -3,11 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from .._arrays import Array, part
 from .._options import check_missing
-from .labels import as_labels, missing_labels_error, number_classes, refuse_continuous
+from .labels import as_labels, count_missing, missing_labels_error, number_classes, refuse_continuous
 from .read import check_rows, read_column
 from .weights import Weights, read_weights
 
@@ -22,6 +20,7 @@ class Target:
     given: Weights
     keep: Array | None  # which of the caller's rows those are, unless all
     n_given: int
+    n_refused: int  # missing labels that the policy does not allow
 
     def kept(self, column: Array) -> Array:
         return column if self.keep is None else column[self.keep]
@@ -32,26 +31,23 @@ def no_rows_error(name: str) -> ValueError:
 
 
 def prepare_target(y: Any, sample_weight: Any, missing: str) -> Target:
-    """Allows that no rows are left, as in one partition of many."""
+    """Leaves the verdict to the caller, since this may be one partition of many."""
     labels = refuse_continuous(as_labels(read_column(y, "y")), "y")
-    given = read_weights(sample_weight, len(labels.keys))
+    given = read_weights(sample_weight, len(labels))
     keep = given.values > 0 if given.has_zeros and given.values is not None else None
-    if labels.missing is not None and missing != "keep":
-        known = labels.keys != labels.missing
-        n_missing = np.count_nonzero(~known if keep is None else ~known & keep)
-        if n_missing and missing == "raise":
-            raise missing_labels_error("y", int(n_missing))
-        if n_missing:
-            keep = known if keep is None else known & keep
-    if keep is None:
-        return Target(*number_classes(labels, labels.keys)[:2], given.values, given, None, len(labels.keys))
-    return Target(*number_classes(labels, labels.keys[keep])[:2], part(given.values, keep), given, keep, len(keep))
+    n_missing = 0 if missing == "keep" else count_missing(labels, given.values)
+    if n_missing:
+        keep = labels.keys != labels.missing if keep is None else keep & (labels.keys != labels.missing)
+    keys, weights = (labels.keys, given.values) if keep is None else (labels.keys[keep], part(given.values, keep))
+    return Target(
+        *number_classes(labels, keys)[:2], weights, given, keep, len(labels), n_missing * (missing == "raise")
+    )
 
 
 def read_target(y: Any, sample_weight: Any, missing: str) -> Target:
     check_missing(missing)
     target = prepare_target(y, sample_weight, missing)
-    if not len(target.codes):
+    if target.n_refused or not len(target.codes):
         check_rows("y", target.n_given)
-        raise no_rows_error("y")
+        raise missing_labels_error("y", target.n_refused) if target.n_refused else no_rows_error("y")
     return target

@@ -1,1 +1,1 @@
-"""The same answers from Dask collections. Dask itself is imported on use."""
+"""The public functions on Dask collections. Dask is imported on use."""

@@ -26,11 +26,11 @@ def joined_classes(lists: Sequence[Array]) -> Labels:
     return as_labels(read_vector(object_array([item for classes in lists for item in as_list(classes)]), "classes"))
 
 
-def union_of(lists: Sequence[Array]) -> tuple[Array, list[Array], bool]:
-    """The classes in any of the lists, where each list's stand among them, and whether the last is the missing one."""
+def union_of(lists: Sequence[Array]) -> tuple[Array, list[Array]]:
+    """The classes in any of the lists, and where each list's stand among them."""
     labels = joined_classes(lists)
-    codes, classes, has_missing = number_classes(labels, labels.keys)
-    return classes, np.split(codes, np.cumsum([len(classes) for classes in lists[:-1]], dtype=np.intp)), has_missing
+    codes, classes, _ = number_classes(labels, labels.keys)
+    return classes, np.split(codes, np.cumsum([len(classes) for classes in lists[:-1]], dtype=np.intp))
 
 
 def joined_counts(lists: Sequence[Array]) -> Weights:

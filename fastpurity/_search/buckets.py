@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._arrays import Array, new_sums
+from .._arrays import Array, new_sums, plain
 from ..kernels.bounds import BOUND_LANES, mark_buckets
 from ..kernels.buckets import count_buckets, open_rows
 from ..kernels.nodes import Histogram, Node
@@ -33,14 +33,13 @@ def count_rows(buckets: Array, rows: Rows, n_classes: int, n_buckets: int) -> Hi
 
 
 def merge_histograms(parts: Sequence[Histogram]) -> Histogram:
-    """Adds into the first."""
-    counts, sizes, extremes = parts[0]
+    counts, sizes, extremes = (array.copy() for array in parts[0])
     for other in parts[1:]:
-        add_into(counts.ravel(), other.counts.ravel())
+        add_into(counts.ravel(), plain(other.counts.ravel()))
         sizes += other.sizes
         np.fmin(extremes[:, 0], other.extremes[:, 0], out=extremes[:, 0])
         np.fmax(extremes[:, 1], other.extremes[:, 1], out=extremes[:, 1])
-    return parts[0]
+    return Histogram(counts, sizes, extremes)
 
 
 def without_empty(histogram: Histogram) -> tuple[Histogram, Array]:
@@ -57,8 +56,7 @@ def mark(node: Node, floor: float) -> tuple[Array, int]:
     return marks, mark_buckets(node, floor, np.empty((BOUND_LANES, len(marks))), marks)
 
 
-def rows_in(buckets: Array, is_open: Array, n_rows: int) -> Array:
-    """The positions of the `n_rows` rows whose buckets are open."""
-    positions = np.empty(n_rows + 1, np.intp)
-    open_rows(buckets, is_open, positions)
-    return positions[:-1]
+def rows_in(buckets: Array, is_open: Array, max_rows: int) -> Array:
+    """The positions of the rows whose buckets are open."""
+    positions = np.empty(max_rows + 1, np.intp)
+    return positions[: open_rows(buckets, is_open, positions)]

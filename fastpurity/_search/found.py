@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._arrays import Array, new_sums, settled
+from .._arrays import Array, new_sums, part, settled
 from .._columns.ordered import Ordered
 from .._results.split import Split
 from ..kernels.nodes import Histogram, Node, Rule, Scratch, sum_up
@@ -25,6 +25,9 @@ class Rows(NamedTuple):
     labels: Array
     weights: Array | None
 
+    def at(self, chosen: Array | slice) -> "Rows":
+        return Rows(self.values[chosen], self.labels[chosen], part(self.weights, chosen))
+
 
 def new_node(histogram: Histogram, rule: Rule) -> Node:
     totals = np.empty(len(histogram.counts), histogram.counts.dtype)
@@ -34,7 +37,9 @@ def new_node(histogram: Histogram, rule: Rule) -> Node:
 
 def new_scratch(before: Array) -> Scratch:
     piece = piece_length(len(before))
-    return Scratch(before, np.empty_like(before), np.empty((len(before), 4)), np.empty((2, piece)), np.empty(piece, bool))
+    return Scratch(
+        before, np.empty_like(before), np.empty((len(before), 4)), np.empty((2, piece)), np.empty(piece, bool)
+    )
 
 
 def cut_among(node: Node, marks: Array, rows: Rows, floor: float) -> tuple[Choice, Array]:

@@ -17,7 +17,7 @@ from ..kernels.sums import add_into
 from ..kernels.values import count_steps
 from .found import Rows, new_node, new_scratch
 
-_MIN_BLOCK_ROWS = 1 << 14
+MIN_BLOCK_ROWS = 1 << 14
 _BLOCK_ROWS = 1 << 17
 _MAX_BLOCKS = 256
 _THREAD_ROWS = 1 << 20  # counting fewer is over before a thread wakes
@@ -67,7 +67,7 @@ def scan_column(rows: Rows, n_classes: int, rule: Rule) -> Scan | None:
     n_known = count_known(values)
     if not n_known:
         return None
-    n_blocks = min(2 * -(-n_known // (2 * _BLOCK_ROWS)), n_known // max(_MIN_BLOCK_ROWS, 16 * n_classes), _MAX_BLOCKS)
+    n_blocks = min(2 * -(-n_known // (2 * _BLOCK_ROWS)), n_known // max(MIN_BLOCK_ROWS, 16 * n_classes), _MAX_BLOCKS)
     blocks = [*cut(n_known, n_blocks), slice(n_known, len(values))]
 
     def count(block: slice) -> tuple[Array, int]:

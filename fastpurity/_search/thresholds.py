@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from .._arrays import Array, part
+from .._arrays import Array
 from .._buckets import MAX_BUCKETS, bucket_of, fit_map, sample_of
 from .._sorting import sort_together
 from .._threads import cut, row_parts, run
@@ -38,18 +38,17 @@ def _by_scanning(rows: Rows, n_classes: int, rule: Rule, floor: float) -> Cut | 
 
 
 def _by_buckets(rows: Rows, n_classes: int, n_buckets: int, rule: Rule, floor: float) -> Cut | None:
-    values, labels, weights = rows
+    values, _, weights = rows
     bucket_map = fit_map(sample_of(values), n_buckets)
     parts = row_parts(len(values), THREAD_ROWS)
     if weights is not None:  # the last bit of a sum of weights must not depend on the thread count
         parts = cut(len(values), min(len(values) // (2 * THREAD_ROWS), _WEIGHTED_PARTS))
 
-    def count(span: slice) -> tuple[Array, Array, Histogram]:
+    def count(span: slice) -> tuple[Array, Histogram]:
         buckets = bucket_of(values[span], bucket_map)
-        histogram = count_rows(buckets, Rows(*(part(array, span) for array in rows)), n_classes, bucket_map.missing + 1)
-        return buckets, histogram.sizes.copy(), histogram
+        return buckets, count_rows(buckets, rows.at(span), n_classes, bucket_map.missing + 1)
 
-    buckets, sizes, histograms = zip(*run(count, parts), strict=True)
+    buckets, histograms = zip(*run(count, parts), strict=True)
     histogram, kept = without_empty(merge_histograms(histograms))
     node = new_node(histogram, rule)
     marks, n_open = mark(node, floor)
@@ -62,12 +61,10 @@ def _by_buckets(rows: Rows, n_classes: int, n_buckets: int, rule: Rule, floor: f
     is_open[kept] = marks == OPEN
 
     def survivors(index: int) -> Array:
-        return rows_in(buckets[index], is_open, sizes[index][is_open].sum()) + parts[index].start
+        return rows_in(buckets[index], is_open, n_open) + parts[index].start
 
     positions = np.concatenate(run(survivors, range(len(parts)))) if n_open else kept[:0]
-    return cut_among(
-        node, marks, Rows(*sort_together(values[positions], labels[positions], part(weights, positions))), floor
-    )
+    return cut_among(node, marks, Rows(*sort_together(*rows.at(positions))), floor)
 
 
 def best_threshold(rows: Rows, n_classes: int, rule: Rule, floor: float) -> Cut | None:

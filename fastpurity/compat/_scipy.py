@@ -23,7 +23,9 @@ def _read_numbers(values: Any, name: str) -> Array:
 
 def _divergence_of_rows(p: Array, q: Array) -> Array:
     out, width = np.empty(len(p)), p.shape[1]
-    over_slices(lambda some: divergences(plain(p[some].ravel()), plain(q[some].ravel()), width, out[some]), len(p), p.size)
+    over_slices(
+        lambda some: divergences(plain(p[some].ravel()), plain(q[some].ravel()), width, out[some]), len(p), p.size
+    )
     return out
 
 

@@ -5,8 +5,6 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 from .._arrays import settled
 from .._columns.labels import as_labels
 from .._columns.read import check_rows, is_sparse, read_column

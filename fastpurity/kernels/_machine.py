@@ -167,7 +167,7 @@ def distance(_: Any, low: Any, value: Any) -> Any:
         difference = builder.sub(arguments[1], context.cast(builder, arguments[0], low, value))
         return builder.zext(difference, WORD)
 
-    return types.uint64(low, value), generate
+    return (types.uint64(low, value), generate) if isinstance(value, types.Integer) else None
 
 
 @intrinsic
@@ -180,7 +180,7 @@ def is_outside(_: Any, low: Any, size: Any, value: Any) -> Any:
         last = builder.select(builder.icmp_unsigned("<", last, headroom), last, headroom)
         return builder.icmp_unsigned(">", builder.sub(arguments[2], first), builder.trunc(last, first.type))
 
-    return types.boolean(low, types.int64, value), generate
+    return (types.boolean(low, types.int64, value), generate) if isinstance(value, types.Integer) else None
 
 
 @intrinsic

@@ -61,7 +61,8 @@ def exchange_terms(_: Any, classes: Any, moves: Any, terms: Any, total: Any, fir
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         row, codes = ir.VectorType(DOUBLE, 4), context.make_array(classes)(context, builder, arguments[0])
         moves_at, terms_at, total_at, *halves_at = (
-            _vectors_in(context, builder, signature.args[i], arguments[i], row if i < 4 else DOUBLE) for i in range(1, 6)
+            _vectors_in(context, builder, signature.args[i], arguments[i], row if i < 4 else DOUBLE)
+            for i in range(1, 6)
         )
         running = cgutils.alloca_once_value(builder, builder.load(total_at, align=8))
         with cgutils.for_range(builder, codes.nitems) as loop:

@@ -10,7 +10,7 @@ from ._machine import bit_length, bits_of, distance, least, most, window
 from ._vectors import LANES, lanes_within
 from .nodes import Histogram
 from .sums import add, weight_of
-from .values import HIGHEST_KEY, LOWEST_KEY, roughly
+from .values import HIGHEST_KEY, LOWEST_KEY, order_key, roughly, value_of
 
 
 class BucketMap(NamedTuple):
@@ -55,7 +55,7 @@ def fit_buckets(sample: Array, n_buckets: int, distinct: Array) -> BucketMap:
         near_zero = -distinct[most(n_negative - 1 - n_distinct // 40, 0)]
     if n_negative < n_distinct:
         near_zero = least(near_zero, distinct[least(n_negative + n_distinct // 40, n_distinct - 1)])
-    knee = 4 * near_zero if 8 * near_zero < most(math.fabs(first), math.fabs(last)) else 0.0
+    knee = 4 * math.fabs(near_zero) if 8 * near_zero < most(math.fabs(first), math.fabs(last)) else 0.0
     low, high = _spread(first, knee), _spread(last, knee)
     stretch = np.int64(distance(low, high) >> np.uint64(3))
     low, high = most(low, LOWEST_KEY + stretch) - stretch, least(high, HIGHEST_KEY - stretch) + stretch
@@ -104,8 +104,8 @@ def _open_stretch(is_open: Array) -> tuple[int, int]:
 
 
 @kernel
-def open_rows(buckets: Array, is_open: Array, rows: Array) -> None:
-    """List the rows of the open buckets. `rows` has room for exactly those, and one more."""
+def open_rows(buckets: Array, is_open: Array, rows: Array) -> int:
+    """List the rows of the open buckets, and return their number. `rows` has room for one more."""
     first, reach = _open_stretch(is_open)
     found = np.uint64(0)
     for start in range(0, len(buckets), LANES):
@@ -116,3 +116,16 @@ def open_rows(buckets: Array, is_open: Array, rows: Array) -> None:
             lane = np.uint64(bit_length(lanes ^ rest) - 1)
             rows[found] = start + np.int64(lane)
             found, lanes = found + np.uint64(is_open[block[lane]]), rest
+    return np.int64(found)
+
+
+@kernel
+def subdivide(extremes: Array, ranges: Array) -> None:
+    """Cut each bucket's `(least, greatest)` into `ranges[bucket]`, equally wide in keys. Spare ranges repeat the last."""
+    for bucket in range(len(extremes)):
+        low, high = order_key(extremes[bucket, 0]), order_key(extremes[bucket, 1])
+        reach = distance(low, high) // np.uint64(ranges.shape[1])
+        for i in range(ranges.shape[1]):
+            last = low + np.int64(least(reach, distance(low, high)))
+            ranges[bucket, i, 0], ranges[bucket, i, 1] = value_of(low, extremes), value_of(last, extremes)
+            low = last + 1 if last < high else low

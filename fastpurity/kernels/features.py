@@ -19,19 +19,17 @@ MEASURES = ("information_gain", "adjusted_gain", "gain_ratio", "symmetric_uncert
 
 @kernel
 def score_feature(
-    levels: Array, classes: Array, counts: Array, level_squares: Any, level_sizes: Array, class_sizes: Array,
+    levels: Array, classes: Array, counts: Array, level_squares: Array, level_sizes: Array, class_sizes: Array,
     chance: Chance, out: Array,
 ) -> int:  # fmt: skip
-    """Write the MEASURES, and return how many levels occur. `level_squares` sums squared weights, if any."""
+    """Write the MEASURES, and return how many levels occur. Without weights, `level_squares` is `level_sizes`."""
     scores = score_cells(levels, classes, counts, level_sizes, class_sizes)
     n_levels = 0
     for level in range(len(level_sizes)):
         n_levels += level_sizes[level] != 0
     adjusted = 0.0
     if n_levels > 1 and scores.class_entropy:
-        expected = expected_conditional_entropy(
-            level_sizes, level_sizes if level_squares is None else level_squares, chance
-        )
+        expected = expected_conditional_entropy(level_sizes, level_squares, chance)
         adjusted = expected - scores.conditional_entropy
     out[0], out[1], out[2] = scores.information_gain, adjusted, gain_ratio(scores)
     out[3], out[4] = symmetric_uncertainty(scores), scores.gini_gain
@@ -67,7 +65,12 @@ def _sorted_entries(stored: Array, rows: Array, target: Any, free: tuple[int, in
             n_entries += 1
     radix_sort(window(items, 0, n_entries), spare)
 
-    values, classes, amounts, repeats = numbers[0], array_at(address_of(spare), (room,), np.int64), numbers[1], numbers[2]
+    values, classes, amounts, repeats = (
+        numbers[0],
+        array_at(address_of(spare), (room,), np.int64),
+        numbers[1],
+        numbers[2],
+    )
     for i in range(n_entries):
         c = order[i] - n_stored
         if c < 0:

@@ -129,7 +129,10 @@ def scan_rows(
         known = least(last, n_known)
         scan_piece(node, first, window(labels, first, known), window(weights, first, known), last - first, scratch)
         for position in range(first + (first == 0), last, _BLOCK):
-            below, above = window(values, position - 1, last - 1), window(values, position, least(known, position + _BLOCK))
+            below, above = (
+                window(values, position - 1, last - 1),
+                window(values, position, least(known, position + _BLOCK)),
+            )
             n_positions = least(len(below), _BLOCK)
             for i in range(len(above)):
                 middles[i] = midpoint(below[i], above[i])
@@ -139,7 +142,11 @@ def scan_rows(
             sides_here = window(scratch.missing_left, position - first, piece)
             for i in range(n_positions):
                 if i == len(above) or below[i] < above[i]:
-                    thresholds[written], gains[written], missing_left[written] = middles[i], gains_here[i], sides_here[i]
+                    thresholds[written], gains[written], missing_left[written] = (
+                        middles[i],
+                        gains_here[i],
+                        sides_here[i],
+                    )
                     n_left[written] = position + i + n_missing * sides_here[i]
                     written += np.uint64(1)
     return np.int64(written)
