@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ._arrays import Array, as_int64, new_sums, part, plain
-from ._threads import MAX_ROWS, MIN_ROWS, available, cut, run
+from ._threads import MAX_ROWS, MIN_ROWS, available, blocks, cut, run
 from .kernels.counting import FEW_CELLS, SOME_CELLS, count_each, count_few, count_many, count_some, extent
 from .kernels.sums import add_into
 
@@ -94,8 +94,8 @@ def _count_part(x: Array | None, y: Array, weights: Array | None, levels: Span, 
     table = Dense(levels, classes, new_sums(levels.size * classes.size, weights))
     in_place = all(array is None or (array.flags.c_contiguous and array.flags.aligned) for array in (x, y, weights))
     step = MAX_ROWS if in_place else max(_COPIED_ROWS, len(table.counts))
-    for start in range(0, len(y), step):
-        block = [None if array is None else plain(array[start : start + step]) for array in (x, y, weights)]
+    for rows in blocks(len(y), step):
+        block = [None if array is None else plain(array[rows]) for array in (x, y, weights)]
         lookahead = _SMALL
         while (done := _count_into(table, *block)) < len(block[1]):  # type: ignore[arg-type]
             block = [part(array, slice(done, None)) for array in block]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ._arrays import Array
-from ._threads import MAX_ROWS, available, cut, run
+from ._threads import available, blocks, cut, run
 from .kernels.counting import recode
 from .kernels.hashing import EMPTY, ENTRY_WORDS, NULL, Entries, FixedWidth, factorize, fill_slots
 
@@ -40,14 +40,7 @@ class _Dictionary:
     def code(self, chunk: Chunk, start: int, codes: Array) -> None:
         while len(codes):
             done, self._n_entries = factorize(
-                chunk.source,
-                chunk.validity,
-                start,
-                _SEEDS,
-                self._slots,
-                self._entries,
-                self._n_entries,
-                codes[:MAX_ROWS],
+                chunk.source, chunk.validity, start, _SEEDS, self._slots, self._entries, self._n_entries, codes
             )
             start, codes = start + done, codes[done:]
             if self._n_entries == len(self._entries) and len(codes):
@@ -63,8 +56,8 @@ def hash_chunks(chunks: Sequence[Chunk]) -> tuple[Array, Array]:
         dictionary = _Dictionary(known)
         for chunk, start in zip(chunks, starts, strict=False):
             first, last = max(rows.start, start), min(rows.stop, start + chunk.n_rows)
-            if first < last:
-                dictionary.code(chunk, first - start, codes[first:last])
+            for block in blocks(last - first):
+                dictionary.code(chunk, first - start + block.start, codes[first:last][block])
         return dictionary
 
     parts = cut(len(codes), min(available(), len(codes) // _THREAD_ROWS))

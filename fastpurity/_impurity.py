@@ -15,7 +15,7 @@ from ._columns.target import no_rows_error
 from ._columns.weights import read_weights
 from ._counting import code_type
 from ._tables import class_sizes, count_table
-from ._threads import over_slices, run
+from ._threads import blocks, over_slices, run
 from .kernels.criteria import ENTROPY, describe, impurities
 
 _LONG_SLICE = 1 << 13
@@ -101,14 +101,12 @@ def _of_slices(slices: Array, criterion: int, weights: Any, missing: str) -> tup
     return values, 0
 
 
+def _list_depth(values: Any) -> int:
+    return 1 + _list_depth(values[0]) if isinstance(values, list) and values else 0
+
+
 def impurity_along(labels: Any, criterion: int, axis: Any, sample_weight: Any, missing: str) -> Any:
-    if (
-        isinstance(labels, list | tuple)
-        and labels
-        and isinstance(labels[0], list)
-        and labels[0]
-        and isinstance(labels[0][0], list)
-    ):
+    if isinstance(labels, list | tuple) and labels and _list_depth(labels[0]) > 1:
         labels = np.array(labels, object)
     elif not isinstance(labels, np.ndarray) and (table := read_table(labels, "labels")) is not None:
         check_rows("labels", table.n_rows * len(table.names))
@@ -126,12 +124,8 @@ def impurity_along(labels: Any, criterion: int, axis: Any, sample_weight: Any, m
     weights = _weights_along(sample_weight, labels.shape, axis)
     weights = None if weights is None else np.broadcast_to(weights, slices.shape)
 
-    step = (
-        1
-        if slices.shape[1] >= _LONG_SLICE and slices.strides[1] == slices.itemsize
-        else max(_BATCH_ROWS // slices.shape[1], 1)
-    )
-    batches = [slice(start, start + step) for start in range(0, len(slices), step)]
+    one_by_one = slices.shape[1] >= _LONG_SLICE and slices.strides[1] == slices.itemsize
+    batches = list(blocks(len(slices), 1 if one_by_one else max(_BATCH_ROWS // slices.shape[1], 1)))
     values, refused = zip(
         *run(lambda batch: _of_slices(slices[batch], criterion, part(weights, batch), missing), batches), strict=True
     )

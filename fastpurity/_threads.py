@@ -8,7 +8,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any, TypeVar
@@ -24,6 +24,7 @@ MAX_ROWS = 1 << 24  # in one kernel call, so that Ctrl-C is heard soon
 
 _n_threads: int = config.NUMBA_NUM_THREADS
 _alone = ContextVar("alone", default=False)
+_abandoned: ContextVar[Sequence[bool]] = ContextVar("abandoned", default=())  # a helper's: filled when its caller left
 _pool: ThreadPoolExecutor
 
 
@@ -78,6 +79,14 @@ def row_parts(n_rows: int, min_rows: int = MIN_ROWS) -> list[slice]:
     return cut(n_rows, max(min(available(), n_rows // min_rows), -(-n_rows // MAX_ROWS)))
 
 
+def blocks(n_rows: int, step: int = MAX_ROWS) -> Iterator[slice]:
+    """The steps of a long task. Only the main thread hears Ctrl-C, so here is where a helper learns of it."""
+    for start in range(0, n_rows, step):
+        if _abandoned.get():
+            raise CancelledError
+        yield slice(start, start + step)
+
+
 def run(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """`[task(item) for item in items]`, shared between the calling thread and the pool."""
     n_helpers = min(available(), len(items)) - 1
@@ -85,7 +94,7 @@ def run(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         return [task(item) for item in items]
     waiting = deque(enumerate(items))
     results: list[Any] = [None] * len(items)
-    taking = threading.Lock()
+    taking, abandoned = threading.Lock(), list[bool]()
 
     def work() -> None:
         with alone():
@@ -100,14 +109,21 @@ def run(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
                 with taking:
                     waiting.clear()
 
+    def assist() -> None:
+        _abandoned.set(abandoned)
+        work()
+
     helpers = []
-    with suppress(RuntimeError):  # the pool takes no work once the interpreter is exiting
-        for _ in range(n_helpers):
-            helpers.append(_pool.submit(work))
-    work()
-    for helper in helpers:
-        if not helper.cancel():
-            helper.result()
+    try:
+        with suppress(RuntimeError):  # the pool takes no work once the interpreter is exiting
+            for _ in range(n_helpers):
+                helpers.append(_pool.submit(assist))
+        work()
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+    finally:
+        abandoned.append(True)
     return results
 
 

@@ -51,7 +51,8 @@ def score_columns(
     table = Table(range(X.shape[1]), X.shape[0], X.__getitem__) if is_sparse(X) and X.ndim == 2 else read_table(X, "X")
     if table is None:
         raise TypeError(
-            f"X must be a data frame, a 2-D array or a sparse matrix, not a {type(X).__name__}; for one column, use information_gain"
+            f"X must be a data frame, a 2-D array or a sparse matrix, not a {type(X).__name__}; "
+            "for one column, use information_gain"
         )
     positions, y = separate_target(table, y)
     as_categories = categorical_positions(categorical, table.names)
