@@ -15,15 +15,15 @@ def weights(n_rows):
     return np.random.default_rng(1).exponential(size=n_rows)
 
 
-def classes_of(signal, n_classes):
+def classes_of(signal, n_classes, seed=2):
     """Equally large classes that follow the signal, under as much noise again."""
-    noisy = signal / signal.std() + np.random.default_rng(2).normal(size=len(signal))
+    noisy = signal / signal.std() + np.random.default_rng(seed).normal(size=len(signal))
     return np.quantile(noisy[:100_000], np.arange(1, n_classes) / n_classes).searchsorted(noisy)
 
 
-def feature(n_rows, n_classes=2, dtype=np.float32):
-    x = np.random.default_rng(3).normal(size=n_rows)
-    return x.astype(dtype), classes_of(x, n_classes)
+def feature(n_rows, n_classes=2, dtype=np.float32, seed=1):
+    x = np.random.default_rng(2 * seed + 1).normal(size=n_rows)
+    return x.astype(dtype), classes_of(x, n_classes, 2 * seed)
 
 
 def table(n_rows, n_columns, n_classes=2):

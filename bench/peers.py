@@ -7,10 +7,12 @@ import duckdb
 import fast_histogram
 import lightgbm
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import scipy.stats
 import xgboost
+from scipy.special import xlogy
 from sklearn.tree import DecisionTreeClassifier
 
 
@@ -72,3 +74,46 @@ def xgboost_stump(X, y):
     options = {"objective": "binary:logistic", "tree_method": "exact", "max_depth": 1}
     (name,) = xgboost.train(options, xgboost.DMatrix(X, y), 1).get_score()
     return int(name[1:])
+
+
+def tally(column, weights=None):
+    """The counts of a column of small integers or, more slowly, of any values."""
+    if isinstance(column, list) and weights is None:
+        return list(Counter(column).values())
+    values = np.asarray(column)
+    if values.dtype.kind == "i" and values[:100].max() < 1 << 24:
+        return np.bincount(values, weights)
+    return (
+        np.unique(values, return_counts=True)[1] if weights is None else np.bincount(pd.factorize(values)[0], weights)
+    )
+
+
+def codes(column):
+    values = np.asarray(column)
+    return values if values.dtype.kind == "i" and values[:100].max() < 1 << 24 else pd.factorize(values)[0]
+
+
+def crosstab(x, y, weights=None):
+    x, y = codes(x), codes(y)
+    n_classes = y.max() + 1
+    counts = np.bincount(x * n_classes + y, weights, (x.max() + 1) * n_classes)
+    return counts.reshape(-1, n_classes)
+
+
+def entropies(counts):
+    """Of each row."""
+    sizes = counts.sum(-1)
+    return (xlogy(sizes, sizes) - xlogy(counts, counts).sum(-1)) / np.maximum(sizes, 1e-300) / math.log(2)
+
+
+def scan(x, y, weights=None):
+    """The best gain, by sorting and summing. Missing rows go right."""
+    x, y = np.asarray(x), codes(y)
+    order = x.argsort()
+    left = np.zeros((len(y), y.max() + 1))
+    left[np.arange(len(y)), y[order]] = 1 if weights is None else weights[order]
+    x, left = x[order], left.cumsum(0)
+    total, left = left[-1], left[:-1][x[:-1] < x[1:]]
+    right = np.maximum(total - left, 0)
+    remaining = (left.sum(1) * entropies(left) + right.sum(1) * entropies(right)) / total.sum()
+    return entropies(total) - remaining.min()

@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-OURS = "fastpurity"
-
 
 @dataclass
 class Race:
@@ -16,6 +14,7 @@ class Race:
     peers: dict[str, Callable[[], Any]]
     tolerance: float | None = 1e-9
     limit: Callable[[], Any] | None = None  # merely reads the input
+    has_threads: bool = True  # that `set_num_threads` governs
 
 
 @dataclass

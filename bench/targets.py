@@ -81,7 +81,8 @@ def table_split(order):
 def grown_tree():
     X, y = data.table(200_000, 20)
     theirs = {"scikit-learn": lambda: DecisionTreeClassifier(max_depth=12).fit(X, y).tree_.node_count}
-    return Race(lambda: tree.fit(X, y, max_depth=12).node_count, theirs, tolerance=30)  # ties fall differently
+    tolerance = 30  # ties fall differently
+    return Race(lambda: tree.fit(X, y, max_depth=12).node_count, theirs, tolerance, has_threads=False)
 
 
 STRINGS = {
@@ -120,10 +121,9 @@ def mutual_information():
 
 
 for criterion in ("entropy", "gini"):
-    for dtype, n_classes, target in [
-        ("uint8", 2, 20), ("uint8", 10, 5), ("uint8", 200, 3), ("int64", 2, 4), ("int64", 1000, 3), ("int64", MILLION, 2),
-    ]:  # fmt: skip
-        add(f"{criterion}: 10M {dtype}, {n_classes:,} classes", target, counting, criterion, dtype, n_classes)
+    for dtype, targets in {"uint8": {2: 20, 10: 5, 200: 3}, "int64": {2: 4, 1000: 3, MILLION: 2}}.items():
+        for n_classes, target in targets.items():
+            add(f"{criterion}: 10M {dtype}, {n_classes:,} classes", target, counting, criterion, dtype, n_classes)
 add("entropy: 1M int64, 10 classes", None, recipe)
 add("entropy: 100 labels", 2, few_labels)
 add("information_gain: 10M int64, 20 x 5", 5, pair)

@@ -55,7 +55,7 @@ def sort_together(values: Array, *companions: Array | None) -> list[Any]:
         return [None if array is None else array[order] for array in (values, *companions)]
 
     items, starts = _dealt(values)
-    outputs = [None if array is None else np.empty(len(values), array.dtype) for array in (values, *companions)]
+    outputs: list[Any] = [None if each is None else np.empty(len(values), each.dtype) for each in (values, *companions)]
     moves = [(plain(array), out) for array, out in zip(companions, outputs[1:], strict=True) if array is not None]
 
     def finish(edges: Array) -> None:

@@ -1,6 +1,6 @@
 """Impurities and gains of counts, weights or probabilities that the caller already has."""
 
-from collections.abc import Mapping, MappingView
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -17,8 +17,8 @@ from .kernels.criteria import ENTROPY, GINI, describe
 
 def _read_counts(counts: Any, name: str) -> Array:
     """As float64, in their own shape. Of a mapping, such as a `Counter`, the values."""
-    if isinstance(counts, Mapping | MappingView):
-        counts = list(counts.values() if isinstance(counts, Mapping) else counts)
+    if isinstance(counts, Mapping):
+        counts = list(counts.values())
     elif not isinstance(counts, np.ndarray) and read_table(counts, name) is not None:
         counts = np.asarray(counts)
     is_array = isinstance(counts, np.ndarray) and counts.ndim > 1

@@ -36,7 +36,7 @@ def containers(values, arrow_type):
     chunked = pa.chunked_array([sliced[:5], sliced[:0], array[5:]])
     yield from (array, sliced, chunked, pd.Series(pd.arrays.ArrowExtensionArray(chunked)))
     yield pl.from_arrow(chunked, rechunk=False)
-    if "view" not in str(arrow_type):
+    if not any(name in str(arrow_type) for name in ("view", "decimal64")):  # PyArrow cannot encode those
         yield array.dictionary_encode()
         yield pa.chunked_array([array[:2].dictionary_encode(), array[2:].dictionary_encode("encode")])
 

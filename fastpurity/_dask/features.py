@@ -24,7 +24,7 @@ from .reduction import Reducer, against_target, reduce
 
 def _largest_weight(sample_weight: Any) -> float:
     def largest(piece: Any) -> tuple[Any, int]:
-        weights = read_amounts(piece, "sample_weight")
+        weights: Any = read_amounts(piece, "sample_weight")
         return [weights.scale * float(np.max(weights.values))], 0
 
     return reduce(Pieces({"sample_weight": sample_weight}), largest, [Reducer(max)], "sample_weight")[0]

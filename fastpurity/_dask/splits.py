@@ -55,10 +55,8 @@ class _Job(NamedTuple):
         column, title = self.features.read(piece, position), self.features.title(position)
         if isinstance(column, Values):
             ordered, mask = read_ordered(column, target.keep, title)
-            if (ordered.values.dtype, ordered.dates) == (
-                self.ordered[position].values.dtype,
-                self.ordered[position].dates,
-            ):
+            expected = self.ordered[position]
+            if (ordered.values.dtype, ordered.dates) == (expected.values.dtype, expected.dates):
                 return ordered.values, mask
         raise TypeError(f"a partition of {title} differs in type from the collection; cast the column with astype")
 
@@ -87,7 +85,7 @@ def _n_buckets(n_columns: int, n_classes: int) -> int:
 
 def _fit_maps(job: _Job, pieces: Pieces) -> dict[int, BucketMap]:
     """From a few pieces. A poor map costs further passes, never exactness."""
-    n_pieces = []
+    n_pieces: list[int] = []  # in all, and sampled
 
     def choose(tasks: list[Any]) -> list[Any]:
         chosen = np.unique(np.linspace(0, len(tasks) - 1, min(len(tasks) // 16 + 2, _SAMPLED_PIECES)).astype(int))
@@ -99,9 +97,8 @@ def _fit_maps(job: _Job, pieces: Pieces) -> dict[int, BucketMap]:
         samples = [sample_of(values if mask is None else values[~mask]) for values, mask in columns]
         return [[(len(target.classes), samples)]]
 
-    (summary,) = summarise_some(
-        pieces, against_target(sample, job.missing), [Reducer(lambda parts: sum(parts, []))], choose
-    )
+    joined = Reducer(lambda parts: [each for part in parts for each in part])
+    (summary,) = summarise_some(pieces, against_target(sample, job.missing), [joined], choose)
     nothing = 2, [column.values for column in job.ordered.values()]
     n_classes, samples = zip(nothing, *(summary.value[0] if summary.value else ()), strict=True)
     n_rows = summary.n_rows * n_pieces[0] // n_pieces[1]
@@ -183,10 +180,8 @@ def _scan(
         for position, bucket_map in maps.items():
             own = [each for at, each in zip(positions, ranges, strict=True) if at == position]
             rows, found = rows_within(job.deal(piece, target, position, bucket_map), bucket_map, np.concatenate(own))
-            rows, group_of = (
-                renumbered(rows, target.classes, classes),
-                np.repeat(np.arange(len(own)), list(map(len, own)))[found],
-            )
+            rows = renumbered(rows, target.classes, classes)
+            group_of = np.repeat(np.arange(len(own)), list(map(len, own)))[found]
             gathered += [rows.at(group_of == group) for group in range(len(own))]
         return gathered
 
@@ -214,8 +209,9 @@ def best_split(
     groups = [(search, marks) for search in searches for marks in search.groups(GATHERED_ROWS)]
 
     scanned = zip(groups, _scan(job, pieces, groups, labels.classes, floor), strict=True)
-    candidates = [(group[0].position, group, found) for group, found in scanned]
-    candidates = sorted([*candidates, *((at, None, found) for at, found in subsets.items())], key=lambda each: each[0])
+    candidates: list[tuple[int, Any, Found | None]] = [(group[0].position, group, found) for group, found in scanned]
+    candidates += [(position, None, found) for position, found in subsets.items()]
+    candidates.sort(key=lambda candidate: candidate[0])
 
     def search_again(index: int, floor: float) -> Found | None:
         position, group, _ = candidates[index]

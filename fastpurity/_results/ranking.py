@@ -111,9 +111,10 @@ class Ranking(Sequence[FeatureScore]):
 
     def _repr_html_(self) -> str:
         def line(row: Sequence[str], tag: str) -> str:
+            sides = ("left" if column < _N_TEXT_COLUMNS else "right" for column in range(len(row)))
             cells = (
-                f'<{tag} style="text-align: {"left" if column < _N_TEXT_COLUMNS else "right"}">{html.escape(text)}</{tag}>'
-                for column, text in enumerate(row)
+                f'<{tag} style="text-align: {side}">{html.escape(text)}</{tag}>'
+                for side, text in zip(sides, row, strict=True)
             )
             return f"<tr>{''.join(cells)}</tr>"
 

@@ -83,10 +83,8 @@ class Split:
         )
         test = f"<= {self.threshold}"
         if self.categories is not None:
-            shown, n_more = (
-                map(repr, as_list(self.categories[:_SHOWN_CATEGORIES])),
-                len(self.categories) - _SHOWN_CATEGORIES,
-            )
+            shown = map(repr, as_list(self.categories[:_SHOWN_CATEGORIES]))
+            n_more = len(self.categories) - _SHOWN_CATEGORIES
             test = f"in {{{', '.join(shown)}{f', and {n_more:,} more' if n_more > 0 else ''}}}"
         return (
             f"Split({name} {test}, gain={self.gain:.6g}, n_left={self.n_left}, n_right={self.n_right}, "

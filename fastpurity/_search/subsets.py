@@ -70,12 +70,12 @@ def _orderings(levels: _Levels) -> Iterator[Array]:
             scores = np.bincount(cell_levels, shares * direction[cell_classes], n_levels)
             scores -= (prior * scores).sum()
             direction = np.bincount(cell_classes, shares * (prior * scores)[cell_levels], n_classes)
-            direction /= np.abs(direction).max() or 1
+            direction = direction / (np.abs(direction).max() or 1)
         yield scores
 
 
 def _of_ordered_subsets(levels: _Levels, floor: float) -> tuple[Array, float, float, bool] | None:
-    """With two classes the best subset is a prefix of the levels in order of either class's share (Breiman's theorem)."""
+    """With two classes the best subset is a prefix of the levels in order of either class's share (Breiman)."""
     cell_levels, cell_classes, counts = levels.table.cells
     n_classes, ranks, gains, unlimited = len(levels.class_weights), [], [], 0.0
     for scores in _orderings(levels):

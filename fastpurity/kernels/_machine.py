@@ -1,8 +1,10 @@
 """Machine operations that Numba has no name for. The IR is portable: LLVM maps it to the processor at hand."""
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -11,6 +13,8 @@ from numba.np.arrayobj import populate_array
 from ._jit import intrinsic
 
 BYTE, INT, WORD, DOUBLE = ir.IntType(8), ir.IntType(32), ir.IntType(64), ir.DoubleType()
+
+signed: Callable[[Any], Any] = np.int64  # Numba's `int` leaves an unsigned number unsigned
 
 
 def call_llvm(builder: Any, name: str, result: Any, *arguments: Any) -> Any:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ._jit import Array, kernel, step
-from ._machine import bit_length, bits_of, distance, least, most, window
+from ._machine import bit_length, bits_of, distance, least, most, signed, window
 from ._vectors import LANES, lanes_within
 from .nodes import Histogram
 from .sums import add, weight_of
@@ -57,12 +57,12 @@ def fit_buckets(sample: Array, n_buckets: int, distinct: Array) -> BucketMap:
         near_zero = least(near_zero, distinct[least(n_negative + n_distinct // 40, n_distinct - 1)])
     knee = 4 * math.fabs(near_zero) if 8 * near_zero < most(math.fabs(first), math.fabs(last)) else 0.0
     low, high = _spread(first, knee), _spread(last, knee)
-    stretch = np.int64(distance(low, high) >> np.uint64(3))
+    stretch = signed(distance(low, high) >> np.uint64(3))
     low, high = most(low, LOWEST_KEY + stretch) - stretch, least(high, HIGHEST_KEY - stretch) + stretch
     shift = 0
     while distance(low, high) >> np.uint64(shift) >= np.uint64(n_buckets):
         shift += 1
-    return BucketMap(knee, low, high, shift, mode, np.int64(distance(low, high) >> np.uint64(shift)) + 3)
+    return BucketMap(knee, low, high, shift, mode, signed(distance(low, high) >> np.uint64(shift)) + 3)
 
 
 @kernel
@@ -70,7 +70,7 @@ def assign_buckets(values: Array, bucket_map: BucketMap, buckets: Array) -> None
     knee, low, high, shift, mode, missing = bucket_map
     for i in range(len(values)):
         value = roughly(values[i])
-        bucket = np.int64(distance(low, least(most(_spread(value, knee), low), high)) >> np.uint64(shift))
+        bucket = signed(distance(low, least(most(_spread(value, knee), low), high)) >> np.uint64(shift))
         buckets[i] = bucket + (value >= mode) + (value > mode) if values[i] == values[i] else missing
 
 
@@ -87,7 +87,7 @@ def count_buckets(buckets: Array, values: Array, labels: Array, weights: Any, hi
     if weights is None:
         for c in range(len(counts)):
             for b in range(len(sizes)):
-                sizes[b] += np.int64(counts[c, b].real)
+                sizes[b] += signed(counts[c, b].real)
 
 
 @step
@@ -114,18 +114,18 @@ def open_rows(buckets: Array, is_open: Array, rows: Array) -> int:
         while lanes:
             rest = lanes & (lanes - np.uint64(1))
             lane = np.uint64(bit_length(lanes ^ rest) - 1)
-            rows[found] = start + np.int64(lane)
+            rows[found] = start + signed(lane)
             found, lanes = found + np.uint64(is_open[block[lane]]), rest
-    return np.int64(found)
+    return signed(found)
 
 
 @kernel
 def subdivide(extremes: Array, ranges: Array) -> None:
-    """Cut each bucket's `(least, greatest)` into `ranges[bucket]`, equally wide in keys. Spare ranges repeat the last."""
+    """Cut each bucket's `(least, greatest)` into `ranges[bucket]`, equally wide in keys. Spare ones repeat the last."""
     for bucket in range(len(extremes)):
         low, high = order_key(extremes[bucket, 0]), order_key(extremes[bucket, 1])
         reach = distance(low, high) // np.uint64(ranges.shape[1])
         for i in range(ranges.shape[1]):
-            last = low + np.int64(least(reach, distance(low, high)))
+            last = low + signed(least(reach, distance(low, high)))
             ranges[bucket, i, 0], ranges[bucket, i, 1] = value_of(low, extremes), value_of(last, extremes)
             low = last + 1 if last < high else low

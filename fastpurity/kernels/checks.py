@@ -8,6 +8,7 @@ from numba import types
 from numba.core.errors import TypingError
 
 from ._jit import Array, by_type, public_kernel, step
+from ._machine import signed
 from .criteria import ENTROPY, GINI
 from .nodes import Rule
 from .sums import row_at
@@ -39,7 +40,7 @@ def checked_row(rows: Any, position: int, n_rows: int) -> Any:
 
 @step
 def checked_code(code: Any, n_classes: int) -> Any:
-    if np.uint64(np.int64(code)) >= np.uint64(n_classes):
+    if np.uint64(signed(code)) >= np.uint64(n_classes):
         raise IndexError("a class code is out of range")
     return np.uint64(code)
 
@@ -57,7 +58,7 @@ def checked_rule(criterion: int, min_samples_leaf: int, min_weight_leaf: float) 
         raise ValueError("criterion must be kernels.ENTROPY or kernels.GINI")
     if not (min_samples_leaf >= 1 and min_weight_leaf >= 0):
         raise ValueError("min_samples_leaf must be at least 1, and min_weight_leaf at least 0")
-    return Rule(np.int64(criterion), np.int64(min_samples_leaf), np.float64(min_weight_leaf))
+    return Rule(signed(criterion), signed(min_samples_leaf), np.float64(min_weight_leaf))
 
 
 @step

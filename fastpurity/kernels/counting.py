@@ -12,7 +12,7 @@ import numpy as np
 from numba import types
 
 from ._jit import Array, by_type, kernel, step
-from ._machine import address_of, distance, is_outside, least, most, prefetch, stack_array, window
+from ._machine import address_of, distance, is_outside, least, most, prefetch, signed, stack_array, window
 from ._vectors import LANES, count_equal
 from .criteria import describe
 from .sums import add, weight_of
@@ -167,7 +167,7 @@ def impurity_of_few(labels: Array, criterion: int) -> float:
     low, high = _extent(labels)
     if distance(low, high) >= _SMALL_TABLE:
         return -1.0
-    counts = window(stack_array(_SMALL_TABLE, np.int64), 0, np.int64(distance(low, high)) + 1)
+    counts = window(stack_array(_SMALL_TABLE, np.int64), 0, signed(distance(low, high)) + 1)
     for c in range(len(counts)):
         counts[c] = 0
     for row in range(len(labels)):
@@ -187,9 +187,9 @@ def encode_few(keys: Array, codes: Array, present: Array) -> int:
     for row in range(len(keys)):
         code_of[distance(low, keys[row])] = 1
     n_present = 0
-    for offset in range(np.int64(distance(low, high)) + 1):
+    for offset in range(signed(distance(low, high)) + 1):
         if code_of[offset]:
-            code_of[offset], present[n_present] = n_present, np.int64(low) + offset
+            code_of[offset], present[n_present] = n_present, signed(low) + offset
             n_present += 1
     for row in range(len(keys)):
         codes[row] = code_of[distance(low, keys[row])]
@@ -220,4 +220,4 @@ def compact(counts: Array, cells: Array) -> int:
         count = counts[cell]
         counts[kept], cells[kept] = count, cell
         kept += np.uint64(count != 0)
-    return np.int64(kept)
+    return signed(kept)

@@ -52,11 +52,8 @@ def _sorted_entries(stored: Array, rows: Array, target: Any, free: tuple[int, in
     n_entries = n_missing = 0
     for i in range(n_stored):
         c, weight = labels[rows[i]], weights[rows[i]]
-        zeros[c, 0], zeros[c, 1], zeros[c, 2] = (
-            zeros[c, 0] - 1,
-            add(zeros[c, 1], -weight),
-            add(zeros[c, 2], -weight * weight),
-        )
+        zeros[c, 0] -= 1
+        zeros[c, 1], zeros[c, 2] = add(zeros[c, 1], -weight), add(zeros[c, 2], -weight * weight)
         keys[i], order[i] = order_key(stored[i]) if stored[i] == stored[i] else HIGHEST_KEY, i
         n_entries, n_missing = n_entries + 1, n_missing + (stored[i] != stored[i])
     for c in range(n_classes):
@@ -65,12 +62,8 @@ def _sorted_entries(stored: Array, rows: Array, target: Any, free: tuple[int, in
             n_entries += 1
     radix_sort(window(items, 0, n_entries), spare)
 
-    values, classes, amounts, repeats = (
-        numbers[0],
-        array_at(address_of(spare), (room,), np.int64),
-        numbers[1],
-        numbers[2],
-    )
+    values, amounts, repeats = numbers[0], numbers[1], numbers[2]
+    classes = array_at(address_of(spare), (room,), np.int64)
     for i in range(n_entries):
         c = order[i] - n_stored
         if c < 0:

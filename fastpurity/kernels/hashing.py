@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ._jit import Array, by_type, kernel, step
-from ._machine import address_of, array_at, folded_product, least, prefetch, stack_array, window, word_at
+from ._machine import address_of, array_at, folded_product, least, prefetch, signed, stack_array, window, word_at
 
 HEAD, NEXT, LENGTH, ADDRESS, HASH = range(5)  # an entry: its first two words, and where it was first seen
 ENTRY_WORDS = 5
@@ -51,18 +51,18 @@ def _span(source: Any, row: Any) -> Any:
         return source.address + row * source.stride, source.width, source.end
 
     def offsets(source: Any, row: Any) -> Any:
-        start = np.int64(source.offsets[np.uint64(row)])
+        start = signed(source.offsets[np.uint64(row)])
         return source.address + start, source.offsets[np.uint64(row + 1)] - start, source.end
 
     def views(source: Any, row: Any) -> Any:
         view = array_at(source.address + 16 * row, (4,), np.uint32)
         if view[0] <= _INLINE_VIEW:
-            return source.address + 16 * row + 4, np.int64(view[0]), source.end
+            return source.address + 16 * row + 4, signed(view[0]), source.end
         buffer = source.buffers[view[2]]
-        return buffer + view[3], np.int64(view[0]), buffer + source.buffer_sizes[view[2]]
+        return buffer + view[3], signed(view[0]), buffer + source.buffer_sizes[view[2]]
 
     def entries(source: Any, row: Any) -> Any:
-        address, length = np.int64(source.entries[row, ADDRESS]), np.int64(source.entries[row, LENGTH])
+        address, length = signed(source.entries[row, ADDRESS]), signed(source.entries[row, LENGTH])
         return address, length, address + length
 
     return {FixedWidth: fixed_width, Offsets: offsets, Views: views, Entries: entries}[source.instance_class]
@@ -113,7 +113,7 @@ def _hash_rows(source: Any, validity: tuple[int, int], start: int, seeds: Array,
         batch[i, HASH] = folded_product(mixed ^ np.uint64(length), third_seed)
     if len(slots) > _CACHED_SLOTS:
         for i in range(len(batch)):
-            prefetch(address_of(slots) + 4 * (np.int64(batch[i, HASH]) & len(slots) - 1))
+            prefetch(address_of(slots) + 4 * (signed(batch[i, HASH]) & len(slots) - 1))
 
 
 @kernel
@@ -134,7 +134,7 @@ def factorize(
         _hash_rows(source, validity, start + first, seeds, slots, batch)
         for i in range(len(batch)):
             item, code = batch[i], NULL
-            length, slot = np.int64(item[LENGTH]), item[HASH] & last_slot
+            length, slot = signed(item[LENGTH]), item[HASH] & last_slot
             while length != NULL:
                 code = slots[slot]
                 if code == EMPTY:
@@ -147,7 +147,7 @@ def factorize(
                     break
                 entry = entries[np.uint32(code)]
                 differs = (entry[HEAD] ^ item[HEAD]) | (entry[NEXT] ^ item[NEXT]) | (entry[LENGTH] ^ item[LENGTH])
-                if not differs and _same_tail(np.int64(item[ADDRESS]), np.int64(entry[ADDRESS]), length):
+                if not differs and _same_tail(signed(item[ADDRESS]), signed(entry[ADDRESS]), length):
                     break
                 slot = (slot + np.uint64(1)) & last_slot
             out[i] = code

@@ -7,7 +7,7 @@ import numpy as np
 from numba import types
 
 from ._jit import Array, by_type, public_kernel, step
-from ._machine import least, stack_array, window
+from ._machine import least, signed, stack_array, window
 from .checks import check_columns, checked_code, checked_row, checked_weight, require_integers, require_room_for
 from .counting import FEW_CELLS, SOME_CELLS, count_each, count_few, count_some
 from .criteria import ENTROPY, GINI, describe
@@ -35,7 +35,7 @@ def _as_table(counts: Any) -> Any:
 @by_type
 def _bin_of(bins: Any, row: Any, n_bins: Any) -> Any:
     def checked(bins: Any, row: Any, n_bins: Any) -> Any:
-        if np.uint64(np.int64(bins[row])) >= np.uint64(n_bins):
+        if np.uint64(signed(bins[row])) >= np.uint64(n_bins):
             raise IndexError("a bin is out of range")
         return np.uint64(bins[row])
 
@@ -63,7 +63,7 @@ def _count(bins: Any, codes: Array, counts: Array, weights: Any, rows: Any) -> N
         level, label = _bin_of(bins, row, n_bins), checked_code(codes[row], n_classes)
         weight = checked_weight(weight_of(weights, row))
         if is_small:
-            cell = np.int64(level) * n_classes + np.int64(label)
+            cell = signed(level) * n_classes + signed(label)
             sums[cell] = add(sums[cell], weight)
         else:
             table[level, label] += weight

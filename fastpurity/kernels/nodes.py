@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ._jit import Array, kernel, step
-from ._machine import least, most
+from ._machine import least, most, signed
 from .criteria import Parent, describe
 from .sums import add, row_at, weight_of, zero_for
 
 
 class Histogram(NamedTuple):
-    """No value in a bucket is above a value in the next. The last bucket holds the missing rows; only it may be empty."""
+    """No value in a bucket is above one in the next. The last bucket holds the missing rows; only it may be empty."""
 
     counts: Array  # classes x buckets: rows, or pairs of weights
     sizes: Array  # rows in each bucket
@@ -63,12 +63,12 @@ def sum_up(histogram: Histogram, criterion: int, totals: Array) -> tuple[Parent,
 def _label_at(labels: Array, row: Any) -> Any:
     if row >= np.uint64(len(labels)):
         raise IndexError("a row is out of range")
-    return np.uint64(np.int64(labels[row]))
+    return np.uint64(signed(labels[row]))
 
 
 @step
 def _count_in_register(labels: Array, rows: Any, start: int, stop: int, counts: Array) -> Any:
-    """For up to eight classes, a byte each, so that repeated labels do not wait on memory. Returns the highest label."""
+    """For up to eight classes, a byte each, so that repeats do not wait on memory. Returns the highest label."""
     highest = np.uint64(0)
     for first in range(start, stop, 255):
         packed = np.uint64(0)
@@ -78,7 +78,7 @@ def _count_in_register(labels: Array, rows: Any, start: int, stop: int, counts: 
             packed += np.uint64(1) << (label << np.uint64(3) & np.uint64(63))
             highest = most(highest, label)
         for c in range(len(counts)):
-            counts[c] += np.int64(packed >> np.uint64(8 * c)) & 255
+            counts[c] += signed(packed >> np.uint64(8 * c)) & 255
     return highest
 
 

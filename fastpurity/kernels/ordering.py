@@ -38,7 +38,7 @@ def _order_by_prefix(items: Array, spare: Array) -> tuple[int, int]:
     for i in range(len(items)):
         low, high = least(low, items[i, 0]), most(high, items[i, 0])
     n_varying = bit_length(distance(low, high))
-    # Two digits of a few more bits than there are items leave few ties. Past the cache, one digit forms groups that fit.
+    # Two digits of a few more bits than there are items leave few ties. Past the cache, one forms groups that fit.
     n_high = least(least(bit_length(len(items)) // 2 + 3, _MAX_BITS), n_varying)
     n_low = least(n_high, n_varying - n_high) if len(items) <= _CACHED_ITEMS else 0
     shift = n_varying - n_high - n_low

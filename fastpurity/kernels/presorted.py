@@ -52,10 +52,8 @@ def search_histogram(
     n_open = mark_buckets(node, floor, array_at(lanes, (BOUND_LANES, n_edges), np.float64), marks)
 
     address, free = claim(free, 12 * n_open)
-    open_values, open_labels = (
-        array_at(address, (n_open,), values),
-        array_at(address + 8 * n_open, (n_open,), np.uint32),
-    )
+    open_values = array_at(address, (n_open,), values)
+    open_labels = array_at(address + 8 * n_open, (n_open,), np.uint32)
     open_weights, free = claim_weights(free, n_open, weights)
     start = taken = 0
     for bucket in range(n_edges):

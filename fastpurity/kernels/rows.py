@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ._jit import Array, public_kernel
-from ._machine import array_at, window
+from ._machine import array_at, signed, window
 from .checks import check_workspace, checked_row, require_integers
 from .ordering import radix_sort, spare_length
 from .values import order_key
@@ -61,4 +61,4 @@ def partition(rows: Array, goes_left: Array, workspace: Array) -> int:
     rest = rows[n_left:]
     for i in range(len(rest)):
         rest[i] = right[i]
-    return np.int64(n_left)
+    return signed(n_left)

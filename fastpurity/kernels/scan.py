@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ._jit import Array, kernel, step
-from ._machine import address_of, array_at, least, most, stack_array, window
+from ._machine import address_of, array_at, least, most, signed, stack_array, window
 from ._vectors import exchange_terms
 from .criteria import ROUNDING, TIE_BAND, Parent, branch_mass, class_term, gain_from
 from .nodes import Node, Scratch
@@ -129,10 +129,8 @@ def scan_rows(
         known = least(last, n_known)
         scan_piece(node, first, window(labels, first, known), window(weights, first, known), last - first, scratch)
         for position in range(first + (first == 0), last, _BLOCK):
-            below, above = (
-                window(values, position - 1, last - 1),
-                window(values, position, least(known, position + _BLOCK)),
-            )
+            below = window(values, position - 1, last - 1)
+            above = window(values, position, least(known, position + _BLOCK))
             n_positions = least(len(below), _BLOCK)
             for i in range(len(above)):
                 middles[i] = midpoint(below[i], above[i])
@@ -142,11 +140,7 @@ def scan_rows(
             sides_here = window(scratch.missing_left, position - first, piece)
             for i in range(n_positions):
                 if i == len(above) or below[i] < above[i]:
-                    thresholds[written], gains[written], missing_left[written] = (
-                        middles[i],
-                        gains_here[i],
-                        sides_here[i],
-                    )
-                    n_left[written] = position + i + n_missing * sides_here[i]
+                    thresholds[written], gains[written] = middles[i], gains_here[i]
+                    missing_left[written], n_left[written] = sides_here[i], position + i + n_missing * sides_here[i]
                     written += np.uint64(1)
-    return np.int64(written)
+    return signed(written)

@@ -11,7 +11,7 @@ import numpy as np
 from numba import types
 
 from ._jit import Array, by_type, kernel, step
-from ._machine import polynomial
+from ._machine import polynomial, signed
 
 
 @by_type
@@ -67,7 +67,7 @@ def row_at(rows: Any, position: Any) -> Any:
     """A row number, unsigned so that one comparison checks its range. `None` stands for all rows."""
     if rows == types.none:
         return lambda rows, position: np.uint64(position)
-    return lambda rows, position: np.uint64(np.int64(rows[np.uint64(position)]))
+    return lambda rows, position: np.uint64(signed(rows[np.uint64(position)]))
 
 
 @kernel

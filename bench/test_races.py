@@ -1,0 +1,77 @@
+"""Times every workload with pytest-benchmark, and checks that the peers agree on its value."""
+
+import timeit
+import tracemalloc
+
+import numpy as np
+import pytest
+
+import fastpurity as fp
+
+from . import sweep, targets  # noqa: F401 (they fill the registry)
+from .registry import WORKLOADS
+
+SIDES = {"targets": ["fastpurity", "peer", "one thread", "reading"], "sweep": ["fastpurity", "peer"]}
+_latest = {}
+
+
+def race_of(workload):
+    """Only one workload's data is held at a time."""
+    if workload.name not in _latest:
+        _latest.clear()
+        _latest[workload.name] = workload.prepare()
+    return _latest[workload.name]
+
+
+def peak_bytes(call):
+    tracemalloc.start()
+    call()
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return peak
+
+
+def fastest_peer(race):
+    """Its name and its time. Each peer must first give our value."""
+    expected, seconds = race.ours(), {}
+    for name, peer in race.peers.items():
+        start, value = timeit.default_timer(), peer()
+        seconds[name] = timeit.default_timer() - start
+        if race.tolerance is not None:
+            np.testing.assert_allclose(value, expected, rtol=0, atol=race.tolerance, err_msg=name)
+        if len(race.peers) > 1 and seconds[name] < 1:
+            seconds[name] = min(timeit.repeat(peer, number=1, repeat=5 if seconds[name] < 0.1 else 2))
+    return min(seconds.items(), key=lambda item: item[1])
+
+
+@pytest.fixture
+def default_threads():
+    n_threads = fp.get_num_threads()
+    yield
+    fp.set_num_threads(n_threads)
+
+
+@pytest.mark.parametrize(
+    ("workload", "side"),
+    [pytest.param(w, side, id=f"{w.suite}: {w.name} - {side}") for w in WORKLOADS for side in SIDES[w.suite]],
+)
+def test_race(workload, side, benchmark, default_threads):
+    race, facts = race_of(workload), benchmark.extra_info
+    benchmark.group, call = workload.name, race.ours
+    facts.update(side=side, target=workload.target)
+    if side == "fastpurity":
+        race.ours()  # compiles
+        facts["peak_bytes"] = peak_bytes(race.ours)
+    elif side == "peer":
+        facts["peer"], facts["first_seconds"] = fastest_peer(race)
+        call = race.peers[facts["peer"]]
+    elif side == "one thread" and race.has_threads:
+        fp.set_num_threads(1)
+    elif side == "reading" and race.limit:
+        call = race.limit
+    else:
+        pytest.skip(f"no {side} side")
+    if facts.get("first_seconds", 0) > 1:
+        benchmark.pedantic(call, rounds=2 if workload.suite == "targets" else 1)
+    else:
+        benchmark(call)
