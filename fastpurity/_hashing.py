@@ -9,7 +9,7 @@ import numpy as np
 from ._arrays import Array
 from ._threads import available, blocks, cut, run
 from .kernels.counting import recode
-from .kernels.hashing import EMPTY, ENTRY_WORDS, NULL, Entries, FixedWidth, factorize, fill_slots
+from .kernels.hashing import CACHED_SLOTS, EMPTY, ENTRY_WORDS, NULL, Entries, FixedWidth, factorize, fill_slots
 
 _SEEDS = np.frombuffer(os.urandom(24), np.uint64) | np.uint64(1)
 _THREAD_ROWS = 1 << 15
@@ -29,7 +29,7 @@ class _Dictionary:
     def _hold(self, entries: Array, capacity: int) -> None:
         self._entries, self._n_entries = np.empty((capacity, ENTRY_WORDS), np.uint64), len(entries)
         self._entries[: len(entries)] = entries
-        sparseness = 8 if capacity < 4096 else 2  # small tables can afford to make collisions rare
+        sparseness = 8 if 8 * capacity <= CACHED_SLOTS else 2  # small tables can afford to make collisions rare
         self._slots = np.full(1 << (sparseness * capacity - 1).bit_length(), EMPTY, np.int32)
         fill_slots(self.entries, self._slots)
 

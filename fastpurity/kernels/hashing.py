@@ -16,7 +16,9 @@ EMPTY = NULL = -1
 _INLINE_VIEW = 12
 _BATCH = 128
 _BATCH_WORDS = _BATCH * ENTRY_WORDS
-_CACHED_SLOTS = 1 << 15
+CACHED_SLOTS = 1 << 17
+
+Seeds = tuple[Any, Any, Any]
 
 
 class FixedWidth(NamedTuple):
@@ -69,15 +71,25 @@ def _span(source: Any, row: Any) -> Any:
 
 
 @step
-def _first_words(address: int, length: int, end: int, masks: Array) -> tuple[Any, Any]:
-    """The first sixteen bytes, padded with zeros. `masks` is sixteen bytes of ones and then sixteen of zeros."""
-    mask = address_of(masks) + 16 - least(length, 16)
-    if address + 16 > end:
-        copy, text, i = window(masks, 32, 48), array_at(address, (length,), np.uint8), 0
-        while i < length and i < 16:
-            copy[i], i = text[i], i + 1
-        address = address_of(copy)
+def _is_null(validity: tuple[int, int], row: int) -> bool:
+    bit = validity[1] + row
+    return validity[0] != 0 and not array_at(validity[0] + (bit >> 3), (1,), np.uint8)[0] >> (bit & 7) & 1
+
+
+@step
+def _first_words(address: int, length: int, masks: Array) -> tuple[Any, Any]:
+    """Sixteen bytes, with zeros from `length` on. `masks` is sixteen bytes of ones and then sixteen of zeros."""
+    mask = address_of(masks) + 16 - length
     return word_at(address) & word_at(mask), word_at(address + 8) & word_at(mask + 8)
+
+
+@step
+def _hash(head: Any, following: Any, address: int, length: int, seeds: Seeds) -> Any:
+    mixed, offset = folded_product(head ^ seeds[0], following ^ seeds[1]), 16
+    while offset < length:
+        at, offset = address + least(offset, length - 16), offset + 16
+        mixed = folded_product(word_at(at) ^ seeds[0], word_at(at + 8) ^ seeds[1] ^ mixed)
+    return folded_product(mixed ^ np.uint64(length), seeds[2])
 
 
 @step
@@ -92,66 +104,101 @@ def _same_tail(address: int, other: int, length: int) -> bool:
 
 
 @step
-def _hash_rows(source: Any, validity: tuple[int, int], start: int, seeds: Array, slots: Array, batch: Array) -> None:
+def _find(head: Any, following: Any, length: int, address: int, hashed: Any, slots: Array, entries: Array) -> Any:
+    """A string's code and slot, or EMPTY and the slot where it belongs."""
+    last_slot = np.uint64(len(slots) - 1)
+    slot = hashed & last_slot
+    while slots[slot] != EMPTY:
+        entry = entries[np.uint32(slots[slot])]
+        differs = (entry[HEAD] ^ head) | (entry[NEXT] ^ following) | (entry[LENGTH] ^ np.uint64(length))
+        if not differs and _same_tail(address, signed(entry[ADDRESS]), length):
+            break
+        slot = (slot + np.uint64(1)) & last_slot
+    return slots[slot], slot
+
+
+@step
+def _code_familiar(
+    source: Any, validity: tuple[int, int], start: int, seeds: Seeds, masks: Array, slots: Array, entries: Array,
+    codes: Array,
+) -> int:  # fmt: skip
+    """Code rows for as long as they are short and known, which fits the registers. Returns their number."""
+    for i in range(len(codes)):
+        if _is_null(validity, start + i):
+            codes[i] = NULL
+            continue
+        address, length, end = _span(source, start + i)
+        if length > 16 or address + 16 > end:
+            return i
+        head, following = _first_words(address, length, masks)
+        code, _ = _find(
+            head, following, length, address, _hash(head, following, address, length, seeds), slots, entries
+        )
+        if code == EMPTY:
+            return i
+        codes[i] = code
+    return len(codes)
+
+
+@step
+def _hash_rows(source: Any, validity: tuple[int, int], start: int, seeds: Seeds, masks: Array, batch: Array) -> None:
     """Write an entry for each row from `start` on, with the length NULL for a null."""
-    first_seed, second_seed, third_seed = seeds[0], seeds[1], seeds[2]
-    masks = stack_array(48, np.uint8)
-    for i in range(48):
-        masks[i] = 255 if i < 16 else 0
+    copy = stack_array(16, np.uint8)
     for i in range(len(batch)):
-        bit = validity[1] + start + i
-        if validity[0] and not array_at(validity[0] + (bit >> 3), (1,), np.uint8)[0] >> (bit & 7) & 1:
+        if _is_null(validity, start + i):
             batch[i, LENGTH] = NULL
             continue
         address, length, end = _span(source, start + i)
-        head, following = _first_words(address, length, end, masks)
-        mixed, offset = folded_product(head ^ first_seed, following ^ second_seed), 16
-        while offset < length:
-            at, offset = address + least(offset, length - 16), offset + 16
-            mixed = folded_product(word_at(at) ^ first_seed, word_at(at + 8) ^ second_seed ^ mixed)
+        readable = address
+        if address + 16 > end:
+            for byte in range(least(length, 16)):
+                copy[byte] = array_at(address, (length,), np.uint8)[byte]
+            readable = address_of(copy)
+        head, following = _first_words(readable, least(length, 16), masks)
         batch[i, HEAD], batch[i, NEXT], batch[i, LENGTH], batch[i, ADDRESS] = head, following, length, address
-        batch[i, HASH] = folded_product(mixed ^ np.uint64(length), third_seed)
-    if len(slots) > _CACHED_SLOTS:
-        for i in range(len(batch)):
-            prefetch(address_of(slots) + 4 * (signed(batch[i, HASH]) & len(slots) - 1))
+        batch[i, HASH] = _hash(head, following, address, length, seeds)
 
 
 @kernel
 def factorize(
-    source: Any, validity: tuple[int, int], start: int, seeds: Array, slots: Array, entries: Array, n_entries: int,
-    codes: Array,
+    source: Any, validity: tuple[int, int], start: int, random_words: Array, slots: Array, entries: Array,
+    n_entries: int, codes: Array,
 ) -> tuple[int, int]:  # fmt: skip
     """Code the rows from `start` on, until `entries` is full. Returns the rows coded and the entries in use.
 
     `validity` is the address of an Arrow bitmap, or 0, and the bit of the source's first row. Hashing a batch before
-    looking it up keeps each loop's chain of dependent steps short.
+    looking it up lets a large table's cache misses overlap.
     """
-    last_slot, memory = np.uint64(len(slots) - 1), address_of(stack_array(_BATCH_WORDS, np.uint64))
+    seeds, masks = (random_words[0], random_words[1], random_words[2]), stack_array(32, np.uint8)
+    for i in range(32):
+        masks[i] = 255 if i < 16 else 0
     entries = array_at(address_of(entries), (len(entries), ENTRY_WORDS), np.uint64)  # a constant stride
-    for first in range(0, len(codes), _BATCH):
-        out = window(codes, first, first + _BATCH)
+    memory, done = address_of(stack_array(_BATCH_WORDS, np.uint64)), 0
+    while done < len(codes):
+        if len(slots) <= CACHED_SLOTS:
+            rest = window(codes, done, len(codes))
+            done += _code_familiar(source, validity, start + done, seeds, masks, slots, entries, rest)
+        out = window(codes, done, done + _BATCH)
         batch = array_at(memory, (len(out), ENTRY_WORDS), np.uint64)
-        _hash_rows(source, validity, start + first, seeds, slots, batch)
+        _hash_rows(source, validity, start + done, seeds, masks, batch)
+        for i in range(len(batch) if len(slots) > CACHED_SLOTS else 0):
+            prefetch(address_of(slots) + 4 * (signed(batch[i, HASH]) & len(slots) - 1))
         for i in range(len(batch)):
-            item, code = batch[i], NULL
-            length, slot = signed(item[LENGTH]), item[HASH] & last_slot
-            while length != NULL:
-                code = slots[slot]
-                if code == EMPTY:
-                    if n_entries == len(entries):
-                        return first + i, n_entries
-                    for word in range(ENTRY_WORDS):
-                        entries[n_entries, word] = item[word]
-                    slots[slot] = code = n_entries
-                    n_entries += 1
-                    break
-                entry = entries[np.uint32(code)]
-                differs = (entry[HEAD] ^ item[HEAD]) | (entry[NEXT] ^ item[NEXT]) | (entry[LENGTH] ^ item[LENGTH])
-                if not differs and _same_tail(signed(item[ADDRESS]), signed(entry[ADDRESS]), length):
-                    break
-                slot = (slot + np.uint64(1)) & last_slot
+            item, length = batch[i], signed(batch[i, LENGTH])
+            if length == NULL:
+                out[i] = NULL
+                continue
+            code, slot = _find(item[HEAD], item[NEXT], length, signed(item[ADDRESS]), item[HASH], slots, entries)
+            if code == EMPTY:
+                if n_entries == len(entries):
+                    return done + i, n_entries
+                for word in range(ENTRY_WORDS):
+                    entries[n_entries, word] = item[word]
+                slots[slot] = code = n_entries
+                n_entries += 1
             out[i] = code
-    return len(codes), n_entries
+        done += len(out)
+    return done, n_entries
 
 
 @kernel
