@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ._threads import over_rows
+from ._threads import MIN_ROWS, over_rows
 from .kernels._jit import Array
 from .kernels.counting import extent
 
 __all__ = ["Array"]
+
+_COPIED_SOONER = 1 << 11
 
 
 def memory_at(address: int, size: int, dtype: Any, owner: object) -> Array:
@@ -21,18 +23,20 @@ def memory_at(address: int, size: int, dtype: Any, owner: object) -> Array:
 def plain(array: Array) -> Array:
     """A vector as contiguous, aligned and nominally writable, so that a kernel compiles once for its dtype.
 
-    Read-only input is aliased, not copied: no kernel writes to its input.
+    Long read-only input is aliased, not copied: no kernel writes to its input.
     """
     flags = array.flags
     if flags.carray:
         return array
-    if flags.c_contiguous and flags.aligned:
+    if len(array) > _COPIED_SOONER and flags.c_contiguous and flags.aligned:
         return memory_at(array.ctypes.data, len(array), array.dtype, array)
     return converted(array, array.dtype)
 
 
 def converted(array: Array, dtype: Any) -> Array:
     """`array.astype(dtype)` on all cores."""
+    if len(array) <= MIN_ROWS:
+        return array.astype(dtype)
     out = np.empty(len(array), dtype)
     over_rows(lambda rows: np.copyto(out[rows], array[rows], "unsafe"), len(array))
     return out
@@ -40,6 +44,8 @@ def converted(array: Array, dtype: Any) -> Array:
 
 def key_range(keys: Array) -> tuple[int, int]:
     """The least and the greatest of one or more integers."""
+    if len(keys) <= MIN_ROWS:
+        return extent(plain(keys))
     lows, highs = zip(*over_rows(lambda rows: extent(plain(keys[rows])), len(keys)), strict=True)
     return min(lows), max(highs)
 

@@ -6,17 +6,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ._arrays import Array, as_int64, converted, new_sums, part, plain, settled
-from ._dense import Span, count_dense
+from ._dense import Dense, Span, count_dense
 from ._hashing import hash_items
 from ._sorting import sort_together
 from ._threads import over_rows
-from .kernels.counting import compact, encode_few, narrow_integers, recode
+from .kernels.counting import compact, encode_few, match_keys, narrow_integers, recode, sample_keys
 from .kernels.hashing import HEAD
 from .kernels.sums import add_runs
+from .kernels.tables import count_filled, list_cells
 
 _SMALL = 1 << 12
 _SAMPLE = 1 << 11
 _CHUNK = 1 << 21
+_FEW_KEYS = 16
+_FEW_SAMPLE = 1 << 8
 
 
 class Cells(NamedTuple):
@@ -32,21 +35,45 @@ class Cells(NamedTuple):
         return Cells(self.levels[chosen], self.classes[chosen], self.counts[chosen], self.level_keys, self.class_keys)
 
 
-def _keys_in(span: Span, offsets: Array, dtype: Any) -> Array:
+def _keys_in(span: Span, dtype: Any) -> Array:
+    offsets = np.arange(span.size)
     return (offsets + as_int64(span.low) if span.low else offsets).astype(dtype, copy=False)
 
 
-def nonzero(counts: Array) -> tuple[Array, Array]:
-    """The positions and the values of the counts that are not zero. Overwrites `counts`."""
-    counts, positions = settled(counts), np.empty(len(counts), np.int64)
-    n_kept = compact(counts, positions)
-    return positions[:n_kept], counts[:n_kept]
+def _trimmed(array: Array, length: int) -> Array:
+    """The first items, in memory of their own if they would keep much more alive."""
+    return array[:length] if len(array) < 2 * length + _SMALL else array[:length].copy()
+
+
+def nonzero(table: Dense, dtype: Any) -> tuple[Array, Array]:
+    """The keys and the counts that are not zero, of one column's table. Overwrites the table."""
+    counts, keys = settled(table.counts), np.empty(len(table.counts), dtype)
+    n_kept = compact(counts, as_int64(table.classes.low), keys)
+    return _trimmed(keys, n_kept), _trimmed(counts, n_kept)
+
+
+def _listed_cells(table: Array, n_classes: int, level_keys: Array, class_keys: Array) -> Cells:
+    room = len(table) if len(table) <= _SMALL else count_filled(table) + 1
+    levels, classes, counts = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, table.dtype)
+    n_cells = list_cells(table, n_classes, levels, classes, counts)
+    return Cells(levels[:n_cells], classes[:n_cells], counts[:n_cells], level_keys, class_keys)
+
+
+def _dense_cells(table: Dense, level_keys: Array, class_keys: Array) -> Cells:
+    return _listed_cells(settled(table.counts), table.classes.size, level_keys, class_keys)
+
+
+def cells_of(table: Array) -> Cells:
+    """The cells of a dense levels x classes table."""
+    return _listed_cells(plain(table.ravel()), table.shape[1], *map(np.arange, table.shape))
 
 
 def _in_chunks(count: Callable[..., tuple[Array, ...]], columns: list[Array], weights: Array | None) -> Any:
     """Apply `count(*columns, weights) -> (*keys, counts)` to chunks of rows. Merging is counting again."""
     total: tuple[Array, ...] = ()
     start, size, n_rows = 0, _CHUNK, len(columns[0])
+    if n_rows <= size:
+        return count(*columns, weights)
     while start < n_rows:
         rows = slice(start, start + size)
         counted = count(*(column[rows] for column in columns), part(weights, rows))
@@ -64,7 +91,19 @@ def _is_varied(keys: Array) -> bool:
     return bool(np.count_nonzero(sample[1:] == sample[:-1]) < len(sample) // 32)
 
 
+def _number_few(keys: Array) -> tuple[Array, Array] | None:
+    """`number_keys`, if a sample holds all the keys and they are few."""
+    keys, present = plain(keys), np.empty(_FEW_KEYS, keys.dtype)
+    present = present[: sample_keys(keys, len(keys) // _FEW_SAMPLE | 1, present)]
+    codes = np.empty(len(keys), np.uint8)
+    is_matched = len(present) and all(over_rows(lambda rows: match_keys(keys[rows], present, codes[rows]), len(keys)))
+    return (codes, present) if is_matched else None
+
+
 def _count_sparse(keys: Array, weights: Array | None) -> tuple[Array, Array]:
+    if (few := _number_few(keys)) is not None:
+        codes, counts = count_keys(few[0], weights)
+        return few[1][codes], counts
     if len(keys) > _SMALL and not _is_varied(keys):
         codes, entries = hash_items(keys)
         codes, counts = count_keys(codes, weights)
@@ -81,10 +120,7 @@ def count_keys(keys: Array, weights: Array | None) -> tuple[Array, Array]:
     if not len(keys):
         return keys, settled(new_sums(0, weights))
     table = count_dense(None, keys, weights)
-    if table is None:
-        return _in_chunks(_count_sparse, [keys], weights)
-    offsets, counts = nonzero(table.counts)
-    return _keys_in(table.classes, offsets, keys.dtype), counts
+    return _in_chunks(_count_sparse, [keys], weights) if table is None else nonzero(table, keys.dtype)
 
 
 def recoded(keys: Array, low: int, mapping: Array) -> Array:
@@ -114,16 +150,20 @@ def number_keys(keys: Array) -> tuple[Array, Array]:
         codes, present = np.empty(len(keys), np.uint8), np.empty(256, keys.dtype)
         if n_present := encode_few(plain(keys), codes, present):
             return codes, present[:n_present]
+        if (few := _number_few(keys)) is not None:
+            return few
 
     dtype, keys = keys.dtype, _as_bytes(keys)
     table = count_dense(None, keys, None)
     if table is None:
+        if (few := _number_few(keys)) is not None:
+            return few
         codes, entries = hash_items(keys)
         present, order = sort_together(entries[:, HEAD].astype(keys.dtype), np.arange(len(entries)))
         keys, span = codes, Span(0, len(entries))
     else:
         order, span = np.flatnonzero(table.counts), table.classes
-        present = _keys_in(span, order, dtype)
+        present = _keys_in(span, dtype)[order]
         if present[0] == 0 and present[-1] == len(present) - 1:
             wanted = np.dtype(code_type(len(present)))
             return plain(keys).view(wanted) if keys.itemsize == wanted.itemsize else converted(keys, wanted), present
@@ -134,6 +174,8 @@ def number_keys(keys: Array) -> tuple[Array, Array]:
 
 def _count_numbered(x: Array, y: Array, weights: Array | None) -> Cells:
     (x, level_keys), (y, class_keys) = number_keys(x), number_keys(y)
+    if (table := count_dense(x, y, weights)) is not None:
+        return _dense_cells(table, level_keys[table.levels.low :], class_keys[table.classes.low :])
     cells = x * np.int64(len(class_keys))
     cells += y
     cells, counts = count_keys(cells, weights)
@@ -146,18 +188,8 @@ def _count_sparse_pairs(x: Array, y: Array, weights: Array | None) -> tuple[Arra
 
 
 def count_pairs(x: Array, y: Array, weights: Array | None) -> Cells:
-    table = count_dense(x, y, weights) if len(x) else None
-    if table is not None:
-        cells, counts = nonzero(table.counts)
-        level_keys = _keys_in(table.levels, np.arange(table.levels.size), x.dtype)
-        class_keys = _keys_in(table.classes, np.arange(table.classes.size), y.dtype)
-        return Cells(*np.divmod(cells, table.classes.size), counts, level_keys, class_keys)
+    if (table := count_dense(x, y, weights)) is not None:
+        return _dense_cells(table, _keys_in(table.levels, x.dtype), _keys_in(table.classes, y.dtype))
     if len(x) > _CHUNK and not (_is_varied(x) or _is_varied(y)):
         x, y, weights = _in_chunks(_count_sparse_pairs, [x, y], weights)
     return _count_numbered(x, y, weights)
-
-
-def cells_of(table: Array) -> Cells:
-    """The cells of a dense levels x classes table."""
-    levels, classes = table.nonzero()
-    return Cells(plain(levels), plain(classes), table[levels, classes], *map(np.arange, table.shape))

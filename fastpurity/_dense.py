@@ -13,6 +13,7 @@ from .kernels.counting import FEW_CELLS, SOME_CELLS, count_each, count_few, coun
 from .kernels.sums import add_into
 
 _SMALL = 1 << 12
+_CACHED_ROWS = 1 << 15  # reading these twice is quicker than guessing their range
 _SAMPLE = 1 << 10
 _COPIED_ROWS = 1 << 16
 _WEIGHTED_PARTS = 32
@@ -121,10 +122,12 @@ def _max_cells(n_rows: int, samples: list[Array], n_cells: int) -> int:
 def count_dense(x: Array | None, y: Array, weights: Array | None) -> Dense | None:
     """The table of `y`, or of `x` against `y`. `None` where the keys are too far apart for one."""
     n_rows = len(y)
-    if n_rows <= _SMALL:
+    if not n_rows:
+        return None
+    if n_rows <= _CACHED_ROWS:
         x, y = None if x is None else plain(x), plain(y)
         levels, classes = _span_of(x), _span_of(y)
-        if levels.size * classes.size > 4 * _SMALL:
+        if levels.size * classes.size > _SMALL + min(12 * n_rows, 1 << 17):
             return None
         table = Dense(levels, classes, new_sums(levels.size * classes.size, weights))
         _count_into(table, x, y, weights)

@@ -50,13 +50,17 @@ def impurity_of_rows(counts: Array, criterion: int) -> Array:
 
 def impurity_by_level(levels: Array, counts: Array, n_levels: int, criterion: int) -> Array:
     """`levels` ascend."""
-    return impurity_between(counts, np.append(0, np.bincount(levels, minlength=n_levels).cumsum()), criterion)
+    return impurity_between(counts, np.bincount(levels + np.intp(1), minlength=n_levels + 1).cumsum(), criterion)
 
 
 def read_axis(axis: Any, n_dimensions: int) -> int:
     if not hasattr(axis, "__index__"):
         raise TypeError(f"axis must be a whole number, not {axis!r}")
     return np.lib.array_utils.normalize_axis_index(operator.index(axis), n_dimensions)
+
+
+def axis_last(array: Array, axis: int) -> Array:
+    return array.transpose(*range(axis), *range(axis + 1, array.ndim), axis)  # `np.moveaxis` takes five times as long
 
 
 def _as_array(table: Table) -> Array:
@@ -81,7 +85,7 @@ def _weights_along(sample_weight: Any, shape: tuple[int, ...], axis: int) -> Arr
         raise ValueError(
             f"sample_weight must have the labels' shape {shape}, or one weight for each position on the axis"
         )
-    weights = np.moveaxis(np.asanyarray(sample_weight), axis, -1).ravel()
+    weights = axis_last(np.asanyarray(sample_weight), axis).ravel()
     return read_weights(weights, len(weights)).values.reshape(-1, shape[axis])  # type: ignore[union-attr]
 
 
@@ -93,10 +97,10 @@ def _of_slices(slices: Array, criterion: int, weights: Any, missing: str) -> tup
         return np.empty(0), n_missing
     if len(slices) == 1:
         return np.array([_of_labels(labels, criterion, weights, missing)]), 0
-    groups = Labels(np.repeat(np.arange(len(slices), dtype=code_type(len(slices))), slices.shape[1]))
+    groups = Labels(np.arange(len(slices), dtype=code_type(len(slices))).repeat(slices.shape[1]))
     cells = count_table(groups, labels, weights, missing, "labels")
     values = impurity_by_level(cells.level_keys[cells.levels], cells.counts, len(slices), criterion)
-    if np.isnan(values).any():
+    if np.count_nonzero(np.isnan(values)):
         raise no_rows_error("a slice of labels")
     return values, 0
 
@@ -117,7 +121,7 @@ def impurity_along(labels: Any, criterion: int, axis: Any, sample_weight: Any, m
         return np.float64(impurity_of(column, criterion, sample_weight, missing))
     check_rows("labels", labels.size)
     axis = read_axis(axis, labels.ndim)
-    moved = np.moveaxis(np.asarray(labels) if isinstance(labels, np.matrix) else labels, axis, -1)
+    moved = axis_last(np.asarray(labels) if isinstance(labels, np.matrix) else labels, axis)
     slices = moved.reshape(-1, moved.shape[-1])
     if criterion == ENTROPY and not np.ma.is_masked(slices):
         refuse_probabilities(np.asarray(slices))

@@ -82,7 +82,7 @@ def score_keys(keys: Array, labels: Array, weights: Array | None, squares: Array
 
 
 def score_bins(bins: Bins, chance: Chance) -> Any:
-    sizes = np.diff(bins.ends, prepend=0, append=len(bins.labels))
-    keys = np.repeat(np.arange(len(sizes), dtype=code_type(len(sizes))), sizes)
+    edges = np.concatenate([[0], bins.ends, [len(bins.labels)]])
+    keys = np.arange(len(edges) - 1, dtype=code_type(len(edges) - 1)).repeat(edges[1:] - edges[:-1])
     squares = None if bins.weights is None else squared(bins.weights, bins.repeats)
     return score_keys(keys, bins.labels, bins.weights, squares, chance)

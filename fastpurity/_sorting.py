@@ -48,7 +48,7 @@ def _words(array: Array) -> Array:
 
 def sort_together(values: Array, *companions: Array | None) -> list[Any]:
     """`values` in ascending order, and each companion in the same order. Sorted input comes back as it is."""
-    if _is_sorted(values[:64]) and _is_sorted(values):
+    if not count_steps(values[:64])[1] and _is_sorted(values):
         return [values, *companions]
     if len(values) <= ARGSORT_ROWS:
         order = values.argsort()

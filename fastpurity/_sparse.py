@@ -1,14 +1,15 @@
 """Scores of the columns of a SciPy sparse matrix, in time and memory proportional to its stored values."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
 
 from ._arrays import Array, key_range, plain
+from ._columns.objects import object_array
 from ._columns.target import Target
 from ._dense import sums_by
-from ._results.ranking import FeatureScore
+from ._results.ranking import FeatureScore, Fields
 from ._scoring import squared
 from ._threads import run
 from .kernels.chance import Chance
@@ -34,18 +35,19 @@ def _read_matrix(matrix: Any, keep: Array | None) -> Any:
 
 def score_sparse(
     matrix: Any,
-    categorical: set[int],
+    categorical: Collection[int],
     target: Target,
     weights: Array | None,
     chance: Chance,
     advance: Callable[[int], Any],
-) -> list[FeatureScore]:
+) -> Fields:
     matrix = _read_matrix(matrix, target.keep)
     n_columns, n_classes = matrix.shape[1], len(target.classes)
     stored = plain(matrix.data if matrix.dtype == np.float32 else matrix.data.astype(np.float64, copy=False))
     rows, starts = plain(matrix.indices), matrix.indptr.astype(np.int64)
-    is_categorical = np.full(n_columns, matrix.dtype == bool)
-    is_categorical[list(categorical)] = True
+    is_categorical = np.full(n_columns, matrix.dtype == bool or len(categorical) == n_columns)
+    if not is_categorical.all():
+        is_categorical[list(categorical)] = True
     ones = np.ones(len(target.codes))
     weights = ones if weights is None else weights
     moments = np.stack([sums_by(target.codes, amounts, n_classes) for amounts in (ones, weights, squared(weights))], 1)
@@ -63,16 +65,10 @@ def score_sparse(
     work = (starts + n_classes * np.arange(len(starts)))[:-1] // _BATCH_VALUES
     edges = [*np.flatnonzero(np.diff(work, prepend=-1)).tolist(), n_columns]
     run(score, list(map(slice, edges, edges[1:])))
-    return [
-        FeatureScore(
-            j,
-            "categorical" if as_categories else "numeric",
-            n_levels,
-            n_missing,
-            tuple(cuts[start : start + n_cuts].tolist()) if n_cuts else (),
-            *measures,
-        )
-        for j, (as_categories, start, (n_levels, n_missing, n_cuts), measures) in enumerate(
-            zip(is_categorical.tolist(), starts.tolist(), sizes.tolist(), scores.tolist(), strict=False)
-        )
-    ]
+    n_levels, n_missing, n_cuts = sizes.T
+    kinds = np.array(["numeric", "categorical"], object).take(is_categorical)
+    cut_lists = object_array([()]).repeat(n_columns)
+    for j in np.flatnonzero(n_cuts).tolist():
+        cut_lists[j] = tuple(cuts[starts[j] : starts[j] + n_cuts[j]].tolist())
+    fields = np.arange(n_columns), kinds, n_levels, n_missing, cut_lists, *scores.T
+    return dict(zip(FeatureScore._fields, fields, strict=True))

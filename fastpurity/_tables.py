@@ -10,14 +10,14 @@ from ._columns.labels import as_labels, count_missing, missing_labels_error, ref
 from ._columns.read import check_rows, read_column
 from ._columns.target import no_rows_error
 from ._columns.weights import Weights, checked_amounts, read_weights
-from ._counting import Cells, count_keys, count_pairs
+from ._counting import Cells, count_keys, count_pairs, nonzero
 from ._dense import count_dense
 from .kernels.tables import Scores, score_cells
 
 
 def _unwanted(keys: Array, labels: Labels, weights: Array | None, missing: str, name: str) -> Any:
     """Which of the counted `keys` the policy drops, or `None`."""
-    if labels.missing is None or missing == "keep" or not (unwanted := keys == labels.missing).any():
+    if labels.missing is None or missing == "keep" or not np.count_nonzero(unwanted := keys == labels.missing):
         return None
     if missing == "raise":
         raise missing_labels_error(name, count_missing(labels, weights))
@@ -33,7 +33,7 @@ def count_labels(labels: Labels, weights: Array | None, missing: str, name: str)
 def class_sizes(labels: Labels, weights: Array | None, missing: str) -> Array:
     """The counts alone, in any order and perhaps among zeros."""
     if labels.missing is None and (table := count_dense(None, labels.keys, weights)) is not None:
-        return settled(table.counts)
+        return settled(table.counts) if len(table.counts) <= len(labels) else nonzero(table, np.int64)[1]
     return count_labels(labels, weights, missing, "labels")[1]
 
 

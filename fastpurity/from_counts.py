@@ -5,18 +5,22 @@ from typing import Any
 
 import numpy as np
 
-from ._arrays import Array
+from ._arrays import Array, key_range, plain
 from ._columns.read import read_table
 from ._columns.weights import read_amounts
 from ._counting import cells_of
-from ._impurity import impurity_of_rows, read_axis
+from ._impurity import axis_last, impurity_of_rows, read_axis
 from ._options import Criterion, bits_per_digit, read_criterion
 from ._tables import score_table
 from .kernels.criteria import ENTROPY, GINI, describe
 
 
 def _read_counts(counts: Any, name: str) -> Array:
-    """As float64, in their own shape. Of a mapping, such as a `Counter`, the values."""
+    """As int64 or float64, in their own shape. Of a mapping, such as a `Counter`, the values."""
+    if type(counts) is np.ndarray and counts.dtype == np.int64 and counts.ndim and counts.size:
+        flat = plain(counts.ravel())
+        if key_range(flat)[0] >= 0:
+            return flat.reshape(counts.shape)
     if isinstance(counts, Mapping):
         counts = list(counts.values())
     elif not isinstance(counts, np.ndarray) and read_table(counts, name) is not None:
@@ -39,9 +43,9 @@ def _impurity(counts: Any, criterion: int, axis: int) -> Any:
         if not (parent := describe(counts, criterion)).size:
             raise _no_total("counts")
         return parent.impurity
-    moved = np.moveaxis(counts, axis, -1)
+    moved = axis_last(counts, axis)
     values = impurity_of_rows(moved.reshape(-1, moved.shape[-1]), criterion)
-    if np.isnan(values).any():
+    if np.count_nonzero(np.isnan(values)):
         raise _no_total("the counts of a slice")
     return values.reshape(moved.shape[:-1])
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from operator import attrgetter
 from threading import Lock
 from typing import Any, Literal
 
@@ -16,7 +15,7 @@ from ._columns.target import read_target
 from ._counting import count_keys
 from ._dask import features as lazy_features
 from ._options import Missing, check_choice, check_missing
-from ._results.ranking import FeatureScore, Ranking
+from ._results.ranking import FeatureScore, Fields, Ranking, fields_of
 from ._scoring import chance_for, find_bins, near_one, score_bins, score_keys, squared
 from ._sparse import score_sparse
 from .kernels.features import MEASURES
@@ -42,12 +41,10 @@ def _progress_bar(n_columns: int, wanted: bool) -> Iterator[Callable[[int], Any]
         yield advance
 
 
-def score_columns(
-    X: Any, y: Any, sample_weight: Any, missing: str, categorical: Any, progress: bool = False
-) -> list[FeatureScore]:
+def score_columns(X: Any, y: Any, sample_weight: Any, missing: str, categorical: Any, progress: bool = False) -> Fields:
     """In the order of the columns."""
     if any_lazy(X, y, sample_weight):
-        return lazy_features.score_columns(X, y, sample_weight, missing, categorical, progress)
+        return fields_of(lazy_features.score_columns(X, y, sample_weight, missing, categorical, progress))
     table = Table(range(X.shape[1]), X.shape[0], X.__getitem__) if is_sparse(X) and X.ndim == 2 else read_table(X, "X")
     if table is None:
         raise TypeError(
@@ -82,7 +79,7 @@ def score_columns(
     with _progress_bar(len(positions), progress) as advance:
         if is_sparse(X):
             return score_sparse(X, as_categories, target, weights, chance, advance)
-        return map_columns(score, table, positions)
+        return fields_of(map_columns(score, table, positions))
 
 
 def rank_features(
@@ -104,4 +101,5 @@ def rank_features(
     check_choice("sort_by", sort_by, MEASURES)
     check_missing(missing)
     scores = score_columns(X, y, sample_weight, missing, categorical, progress)
-    return Ranking(tuple(sorted(scores, key=attrgetter(sort_by), reverse=True)), sort_by)
+    order = (-scores[sort_by]).argsort(kind="stable")
+    return Ranking({name: values[order] for name, values in scores.items()}, sort_by)

@@ -19,7 +19,7 @@ __all__ = ["MDLDiscretizer", "gain_ratio_scores", "gini_gain_scores", "informati
 
 
 def _scores(measure: str, X: Any, y: Any, categorical: Any, sample_weight: Any) -> Array:
-    return np.array([getattr(score, measure) for score in score_columns(X, y, sample_weight, "raise", categorical)])
+    return score_columns(X, y, sample_weight, "raise", categorical)[measure].copy()
 
 
 def information_gain_scores(X: Any, y: Any, *, categorical: Any = None, sample_weight: Any = None) -> Array:

@@ -1,6 +1,6 @@
 """The feature columns of a table: which they are, which are categories, and working through them on all cores."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from numbers import Integral
 from typing import Any, TypeVar
 
@@ -25,11 +25,11 @@ def position_of(column: Any, names: Sequence[Hashable], argument: str) -> int:
     raise ValueError(f"{argument} names {column!r}, which is not among the table's {len(names)} columns")
 
 
-def categorical_positions(categorical: Any, names: Sequence[Hashable]) -> set[int]:
+def categorical_positions(categorical: Any, names: Sequence[Hashable]) -> Collection[int]:
     if categorical is None or categorical is False:
         return set()
     if categorical is True:
-        return set(range(len(names)))
+        return range(len(names))
     is_single = isinstance(categorical, str) or not isinstance(categorical, Iterable)
     listed = [categorical] if is_single else list(categorical)
     if any(type(column).__name__ == "bool" for column in listed):

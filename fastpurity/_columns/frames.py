@@ -1,6 +1,7 @@
 """The columns of pandas, Polars and PyArrow. A library is only ever used through an object that the user passed."""
 
 import sys
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,21 @@ from .objects import object_array, read_objects
 
 def is_a(value: Any, module: str, *names: str) -> bool:
     """`isinstance`, without importing the module."""
-    library = sys.modules.get(module)
-    return library is not None and isinstance(value, tuple(getattr(library, name, ()) for name in names))
+    return _derives_from(type(value), module, names)
+
+
+@lru_cache(1024)
+def _derives_from(kind: Any, module: str, names: tuple[str, ...]) -> bool:
+    return issubclass(kind, tuple(getattr(sys.modules.get(module), name, ()) for name in names))
 
 
 def _read_pyarrow(column: Any, name: str) -> Column:
-    chunks = column if hasattr(column, "chunks") else sys.modules["pyarrow"].chunked_array([column])
+    is_chunked = is_a(column, "pyarrow", "ChunkedArray")
+    if is_chunked and column.num_chunks == 1:
+        return _read_pyarrow(column.chunk(0), name)
+    if is_a(column, "pyarrow", "IntegerArray", "FloatingPointArray") and not column.null_count:
+        return Values(column.to_numpy())  # the same memory, sooner than by exporting it
+    chunks = column if is_chunked else sys.modules["pyarrow"].chunked_array([column])
     return read_arrow(chunks, chunks.to_pylist, name)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from .._arrays import Array, converted, key_range, plain
 from .._counting import number_keys, recoded
 from .._threads import over_rows
-from ..kernels.values import LOWEST_KEY, NO_CODE, canonical_floats, fill_masked, narrow_floats
+from ..kernels.values import LOWEST_KEY, NO_CODE, canonical_floats, fill_masked, fill_no_code, narrow_floats
 from .kinds import Column, Decoder, Labels, Values
 from .objects import as_list, narrowed, object_array
 
@@ -25,10 +25,12 @@ def _float_labels(values: Array, mask: Array | None) -> Labels:
         return Labels(codes, distinct.__getitem__, missing, continuous=bool((np.floor(distinct) < distinct).any()))
     values = plain(values) if dtype.itemsize > 2 else converted(values, np.float32)
     small = np.empty(len(values), np.int16)
-    if narrow_floats(values[:64], small) and all(
-        over_rows(lambda rows: narrow_floats(values[rows], small[rows]), len(small))
-    ):
-        return Labels(small, lambda keys: keys.astype(dtype), NO_CODE)
+    fits, lows, highs = zip(*over_rows(lambda rows: narrow_floats(values[rows], small[rows]), len(small)), strict=True)
+    if all(fits):
+        missing = max(highs) + 1 if NO_CODE in lows else None
+        if missing is not None:  # next to the others, so that their table stays small
+            fill_no_code(small, missing)
+        return Labels(small, lambda keys: keys.astype(dtype), missing)
     canonical = np.empty(len(values))
     continuous = any(over_rows(lambda rows: canonical_floats(values[rows], canonical[rows]), len(values)))
     return Labels(
@@ -79,7 +81,7 @@ def _order_of(classes: Array) -> Array | None:
 
 def _with_missing_class(classes: Array) -> Array:
     if classes.dtype.kind in "fmM":
-        return np.append(classes, np.array("nan" if classes.dtype.kind == "f" else "NaT", classes.dtype))
+        return np.concatenate([classes, np.array([None], classes.dtype)])
     return object_array([*as_list(classes), None])
 
 
@@ -90,10 +92,11 @@ def known_classes(classes: Array) -> Array:
 
 def list_classes(labels: Labels, keys: Array) -> tuple[Array, Any]:
     """The classes of ascending `keys` as users see them, and the index that brings the keys into that order."""
-    if labels.missing is not None and (is_missing := keys == labels.missing).any():
-        known = np.flatnonzero(~is_missing)
+    if labels.missing is not None and np.count_nonzero(is_missing := keys == labels.missing):
+        known = (~is_missing).nonzero()[0]
         classes, order = list_classes(labels, keys[known])
-        return _with_missing_class(classes), np.append(known[order], is_missing.argmax())
+        is_in_order = isinstance(order, slice) and is_missing[-1]
+        return _with_missing_class(classes), order if is_in_order else np.append(known[order], is_missing.argmax())
     classes = labels.decode(keys)
     order = None if labels.ascending or len(keys) < 2 else _order_of(classes)
     return (classes, slice(None)) if order is None else (classes[order], order)
@@ -104,7 +107,7 @@ def number_classes(labels: Labels, keys: Array) -> tuple[Array, Array, bool]:
     codes, present = number_keys(keys)
     classes, order = list_classes(labels, present)
     if isinstance(order, slice):
-        return codes, classes, False
+        return codes, classes, labels.missing is not None and labels.missing in present[-1:].tolist()
     return recoded(codes, 0, order.argsort().astype(codes.dtype)), classes, bool(present[order[-1]] == labels.missing)
 
 

@@ -69,7 +69,7 @@ def read_table(values: Any, name: str, row_types: Any = (list, tuple, np.ndarray
         is_nested = values and isinstance(values[0], row_types) and values[0] is not np.ma.masked
         return _rows_as_table(values, name) if is_nested else None
     if is_a(values, "pandas", "DataFrame"):
-        return Table(list(values.columns), len(values), lambda position: values.iloc[:, position])
+        return Table(list(values.columns), len(values), [column for _, column in values.items()].__getitem__)
     if is_a(values, "polars", "DataFrame"):
         return Table(values.columns, len(values), values.to_series)
     if is_a(values, "pyarrow", "Table", "RecordBatch"):

@@ -1,6 +1,6 @@
 """The feature columns of a collection, and the tally of one column's distinct values against the labels."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from typing import Any, NamedTuple
 
 from .._arrays import Array
@@ -18,7 +18,7 @@ from .pieces import Pieces, example_of, is_frame
 class Features(NamedTuple):
     positions: list[int]
     names: Sequence[Hashable] | None  # of all columns, or None for a single one
-    as_categories: set[int]
+    as_categories: Collection[int]
 
     def name(self, position: int) -> Hashable:
         return None if self.names is None else self.names[position]

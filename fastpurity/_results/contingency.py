@@ -12,7 +12,7 @@ from .._columns.labels import list_classes
 from .._counting import Cells, count_pairs
 from .._options import bits_per_digit
 from .._tables import score_table
-from ..kernels.tables import Scores, gain_ratio, symmetric_uncertainty
+from ..kernels.tables import Scores, are_in_order, gain_ratio, symmetric_uncertainty
 from .counts import joined_classes, joined_counts
 
 MAX_DENSE_CELLS = 1 << 28
@@ -79,18 +79,22 @@ def scores_of(table: Contingency) -> Scores:
 
 def _listed(labels: Labels, keys: Array, positions: Array) -> tuple[Array, Array, bool]:
     """The values on one side of a table, each cell's place among them, and whether the last is the missing one."""
-    used = np.flatnonzero(np.bincount(positions))
+    used = np.bincount(positions).nonzero()[0]
     values, order = list_classes(labels, keys[used])
-    places = np.empty(len(keys), np.int64)
-    places[used[order]] = np.arange(len(used))
-    return values, places[positions], len(used) > 0 and bool(keys[used[order][-1]] == labels.missing)
+    if len(used) < len(keys) or not isinstance(order, slice):
+        places, used = np.empty(len(keys), np.int64), used[order]
+        places[used] = np.arange(len(used))
+        positions = places[positions]
+    return values, positions, labels.missing is not None and labels.missing in keys[used[-1:]].tolist()
 
 
 def listed_table(x: Labels, y: Labels, cells: Cells, counts: Array, missing_feature: str = "keep") -> Contingency:
     levels, level_places, has_missing_level = _listed(x, cells.level_keys, cells.levels)
     classes, class_places, _ = _listed(y, cells.class_keys, cells.classes)
-    order = np.argsort(level_places * len(classes) + class_places, kind="stable")  # quick when nearly sorted
-    listed = level_places[order], class_places[order], counts[order]
+    listed = level_places, class_places, counts
+    if not are_in_order(level_places, class_places):
+        order = np.argsort(level_places * len(classes) + class_places, kind="stable")  # quick when nearly sorted
+        listed = level_places[order], class_places[order], counts[order]
     return Contingency(levels, classes, listed, missing_feature, has_missing_level)
 
 

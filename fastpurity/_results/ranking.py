@@ -2,10 +2,13 @@
 
 import html
 import unicodedata
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, fields
-from typing import Any, Literal, overload
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, overload
 
+import numpy as np
+
+from .._arrays import Array
 from ..kernels.features import MEASURES
 from .plots import plot_bars
 
@@ -15,8 +18,7 @@ _HEADINGS = ("feature", "kind", "n_levels", "n_missing", *MEASURES)
 _N_TEXT_COLUMNS = 2
 
 
-@dataclass(frozen=True, slots=True)
-class FeatureScore:
+class FeatureScore(NamedTuple):
     """One column's scores, in bits. Missing rows are a level of their own, and count in `n_levels`."""
 
     feature: Hashable
@@ -31,6 +33,16 @@ class FeatureScore:
     gini_gain: float
 
 
+Fields = dict[str, Array]  # of many scores; making an object of each takes longer than scoring a sparse column
+
+
+def fields_of(scores: Sequence[FeatureScore]) -> Fields:
+    return {
+        name: np.fromiter(values, float if name in MEASURES else object, len(values))
+        for name, values in zip(FeatureScore._fields, zip(*scores, strict=True), strict=True)
+    }
+
+
 def _name(feature: Hashable) -> str:
     """On one line, without control characters."""
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in str(feature))
@@ -41,15 +53,21 @@ def _width(text: str) -> int:
     return sum(0 if unicodedata.combining(char) else 1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
 
 
-@dataclass(frozen=True, repr=False, slots=True)
+@dataclass(frozen=True, eq=False, repr=False, slots=True)
 class Ranking(Sequence[FeatureScore]):
     """A sequence of `FeatureScore`, best first by the measure `sort_by`."""
 
-    scores: tuple[FeatureScore, ...]
+    _fields: Fields
     sort_by: str
 
     def __len__(self) -> int:
-        return len(self.scores)
+        return len(self._fields["feature"])
+
+    def __iter__(self) -> Iterator[FeatureScore]:
+        return map(FeatureScore, *self._columns().values())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Ranking) and (self.sort_by, *self) == (other.sort_by, *other)
 
     @overload
     def __getitem__(self, index: int) -> FeatureScore: ...
@@ -58,10 +76,12 @@ class Ranking(Sequence[FeatureScore]):
     def __getitem__(self, index: slice) -> "Ranking": ...
 
     def __getitem__(self, index: int | slice) -> "FeatureScore | Ranking":
-        return Ranking(self.scores[index], self.sort_by) if isinstance(index, slice) else self.scores[index]
+        if isinstance(index, slice):
+            return Ranking({name: values[index] for name, values in self._fields.items()}, self.sort_by)
+        return FeatureScore._make([values.item(index) for values in self._fields.values()])
 
     def _columns(self) -> dict[str, list[Any]]:
-        return {each.name: [getattr(score, each.name) for score in self.scores] for each in fields(FeatureScore)}
+        return {name: values.tolist() for name, values in self._fields.items()}
 
     def to_pandas(self) -> Any:
         """A data frame with a row per feature."""
@@ -82,7 +102,7 @@ class Ranking(Sequence[FeatureScore]):
 
     def plot(self, ax: Any = None, *, top: int = 30) -> Any:
         """Draw the first `top` features as bars, and return the Matplotlib axes."""
-        scores = self.scores[:top]
+        scores = self[:top]
         names = [_name(score.feature) for score in scores]
         names = [name if len(name) <= _SHOWN_NAME else name[: _SHOWN_NAME - 1] + "…" for name in names]
         label = self.sort_by.replace("_", " ") + " (bits)" * (self.sort_by in ("information_gain", "adjusted_gain"))
@@ -93,7 +113,7 @@ class Ranking(Sequence[FeatureScore]):
         rows = [
             [_name(score.feature), score.kind, f"{score.n_levels:,}", f"{score.n_missing:,}"]
             + [f"{getattr(score, measure):z.4f}" for measure in MEASURES]
-            for score in self.scores[:_SHOWN_ROWS]
+            for score in self[:_SHOWN_ROWS]
         ]
         return rows, f"... and {len(self) - len(rows):,} more" if len(self) > len(rows) else ""
 

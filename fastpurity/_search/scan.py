@@ -36,7 +36,8 @@ class Scan(NamedTuple):
     peaks: list[float]  # the best gain in each block
 
     def _n_known_left(self, chosen: Any) -> Any:
-        return self.n_left[chosen] - self.missing_left[chosen] * (len(self.rows.values) - self.node.n_known)
+        n_missing = len(self.rows.values) - self.node.n_known
+        return self.n_left[chosen] - self.missing_left[chosen] * n_missing if n_missing else self.n_left[chosen]
 
     def neighbours(self, chosen: Any = slice(None)) -> tuple[Any, Any]:
         """The values just below and just above the chosen candidates."""
@@ -79,7 +80,7 @@ def scan_column(rows: Rows, n_classes: int, rule: Rule) -> Scan | None:
     counts, n_candidates = zip(*(run(count, blocks) if n_known > _THREAD_ROWS else map(count, blocks)), strict=True)
     sizes = np.array([block.stop - block.start for block in blocks])
     extremes = values[np.array([(block.start, block.stop - 1) for block in blocks[:-1]] + [(0, 0)])]
-    node = new_node(Histogram(np.stack(counts, axis=1), sizes, extremes), rule)
+    node = new_node(Histogram(np.array(counts).T.copy(), sizes, extremes), rule)
     before = [new_sums(n_classes, weights)]
     for block_counts in counts[:-1]:
         before.append(before[-1].copy())
@@ -90,9 +91,9 @@ def scan_column(rows: Rows, n_classes: int, rule: Rule) -> Scan | None:
     thresholds, gains, n_left, missing_left = outputs = [np.empty(starts[-1], dtype) for dtype in dtypes]
 
     def scan(index: int) -> float:
-        out = tuple(array[starts[index] : starts[index + 1]] for array in outputs)
-        if not len(out[0]):
+        if starts[index] == starts[index + 1]:
             return -1.0
+        out = tuple([array[starts[index] : starts[index + 1]] for array in outputs])
         block = blocks[index] if index + 1 < len(blocks) else slice(n_known, n_known + 1)
         scan_rows(node, values, labels, weights, block.start, block.stop, new_scratch(before[index]), out)
         return float(out[1].max())

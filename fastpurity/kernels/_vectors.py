@@ -10,30 +10,31 @@ from ._jit import intrinsic
 from ._machine import BYTE, DOUBLE, INT, WORD, call_llvm, data_of
 
 LANES = 64
+WIDE_LANES = 256  # several registers, so that no addition waits for the one before
 
 
 def _vectors_in(context: Any, builder: Any, array_type: Any, array: Any, vector: Any) -> Any:
     return builder.bitcast(data_of(context, builder, array_type, array), vector.as_pointer())
 
 
-def _repeated(builder: Any, value: Any) -> Any:
-    seed = builder.insert_element(ir.VectorType(value.type, LANES)(None), value, INT(0))
-    return builder.shuffle_vector(seed, seed, ir.VectorType(INT, LANES)(None))
+def _repeated(builder: Any, value: Any, n_lanes: int = LANES) -> Any:
+    seed = builder.insert_element(ir.VectorType(value.type, n_lanes)(None), value, INT(0))
+    return builder.shuffle_vector(seed, seed, ir.VectorType(INT, n_lanes)(None))
 
 
 @intrinsic
 def count_equal(_: Any, block: Any, n_vectors: Any, value: Any) -> Any:
-    """How many of the first `n_vectors * LANES` bytes equal `value`. Lanes count in bytes, so 255 vectors at most."""
+    """How many of `n_vectors * WIDE_LANES` bytes equal `value`. Lanes count in bytes, so 255 vectors at most."""
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        lanes = ir.VectorType(BYTE, LANES)
-        vectors, wanted = _vectors_in(context, builder, block, arguments[0], lanes), _repeated(builder, arguments[2])
+        lanes, wanted = ir.VectorType(BYTE, WIDE_LANES), _repeated(builder, arguments[2], WIDE_LANES)
+        vectors = _vectors_in(context, builder, block, arguments[0], lanes)
         matches = cgutils.alloca_once_value(builder, lanes(None))
         with cgutils.for_range(builder, arguments[1]) as loop:
             equal = builder.icmp_unsigned("==", builder.load(builder.gep(vectors, [loop.index]), align=1), wanted)
             builder.store(builder.add(builder.load(matches), builder.zext(equal, lanes)), matches)
-        widened = builder.zext(builder.load(matches), ir.VectorType(INT, LANES))
-        return builder.zext(call_llvm(builder, f"llvm.vector.reduce.add.v{LANES}i32", INT, widened), WORD)
+        widened = builder.zext(builder.load(matches), ir.VectorType(INT, WIDE_LANES))
+        return builder.zext(call_llvm(builder, f"llvm.vector.reduce.add.v{WIDE_LANES}i32", INT, widened), WORD)
 
     return types.int64(block, types.intp, types.uint8), generate
 

@@ -13,7 +13,7 @@ from numba import types
 
 from ._jit import Array, by_type, kernel, step
 from ._machine import address_of, distance, is_outside, least, most, prefetch, signed, stack_array, window
-from ._vectors import LANES, count_equal
+from ._vectors import WIDE_LANES, count_equal
 from .criteria import describe
 from .sums import add, weight_of
 
@@ -92,15 +92,15 @@ def count_few(x: Array | None, y: Array, grid: Grid, counts: Array) -> int:
     """Up to FEW_CELLS: narrows a block to bytes, then compares whole vectors with each cell in turn."""
     cells = stack_array(_BLOCK, np.uint8)
     done, strays = 0, False
-    while done + _STRIDE <= len(y):
-        n_rows = least(len(y) - done, _BLOCK) & -_STRIDE
+    while done + WIDE_LANES <= len(y):
+        n_rows = least(len(y) - done, _BLOCK) & -WIDE_LANES
         for start in range(0, n_rows, _STRIDE):
             strays |= _locate_stride(x, y, done + start, grid, window(cells, start, _BLOCK))
         if strays:
             break
         counts[0] += n_rows
         for cell in range(1, len(counts)):
-            found = count_equal(cells, n_rows // LANES, cell)
+            found = count_equal(cells, n_rows // WIDE_LANES, cell)
             counts[cell] += found
             counts[0] -= found
         done += n_rows
@@ -197,6 +197,48 @@ def encode_few(keys: Array, codes: Array, present: Array) -> int:
 
 
 @kernel
+def sample_keys(keys: Array, stride: int, present: Array) -> int:
+    """List the distinct ones of `keys[::stride]` in ascending order. Returns how many, or 0 if they do not fit."""
+    n_present = 0
+    for row in range(0, len(keys), stride):
+        is_known = False
+        for i in range(n_present):
+            is_known |= present[i] == keys[row]
+        if not is_known:
+            if n_present == len(present):
+                return 0
+            place, n_present = n_present, n_present + 1
+            while place and present[place - 1] > keys[row]:
+                present[place], place = present[place - 1], place - 1
+            present[place] = keys[row]
+    return n_present
+
+
+@step
+def _match_rows(keys: Array, start: int, n_rows: int, present: Array, codes: Array) -> bool:
+    found, strays = stack_array(_STRIDE, np.uint64), np.uint64(0)
+    for i in range(n_rows):
+        found[i] = _SMALL_TABLE
+    for code in range(len(present)):
+        key = present[code]
+        for i in range(n_rows):
+            found[i] = np.uint64(code) if keys[np.uint64(start + i)] == key else found[i]
+    for i in range(n_rows):
+        codes[np.uint64(start + i)], strays = found[i], strays | found[i]
+    return strays < np.uint64(_SMALL_TABLE)
+
+
+@kernel
+def match_keys(keys: Array, present: Array, codes: Array) -> bool:
+    """Write each key's position among a few, by comparing whole vectors. Returns whether all are among them."""
+    for start in range(0, len(keys) - _STRIDE + 1, _STRIDE):
+        _read_ahead(keys, start, _STRIDE)
+        if not _match_rows(keys, start, _STRIDE, present, codes):
+            return False
+    return _match_rows(keys, len(keys) & -_STRIDE, len(keys) % _STRIDE, present, codes)
+
+
+@kernel
 def narrow_integers(keys: Array, out: Array) -> bool:
     """Write keys as bytes. Returns whether all fit."""
     strays = False
@@ -213,11 +255,11 @@ def recode(keys: Array, low: int, mapping: Array, out: Array) -> None:
 
 
 @kernel
-def compact(counts: Array, cells: Array) -> int:
-    """Move the counts that are not zero to the front, and note where each stood. Returns their number."""
+def compact(counts: Array, low: int, keys: Array) -> int:
+    """Move the counts that are not zero to the front, and write their keys. Returns their number."""
     kept = np.uint64(0)
     for cell in range(len(counts)):
         count = counts[cell]
-        counts[kept], cells[kept] = count, cell
+        counts[kept], keys[kept] = count, low + cell
         kept += np.uint64(count != 0)
     return signed(kept)

@@ -12,13 +12,14 @@ import numpy as np
 
 from ._jit import Array, kernel, step
 from ._machine import bits_of, float_of, most, polynomial, stack_array, window
-from .sums import add, divided, product, rounded
+from .sums import LANE_FLOATS, SUM_LANES, add_to_lane, divided, product, rounded, total_of
 
 ENTROPY = 0
 GINI = 1
 TIE_BAND = 1e-12  # gains this close, relative to the parent's impurity, are tied
 ROUNDING = 2.0**-46  # a gain this small, relative to the parent's impurity, is zero
 
+_SIZE = -1
 _TINY = 1e-300
 _EXPONENT = -1 << 52
 # log2((1 + t) / (1 - t)) / t as a polynomial in t^2, fitted at Chebyshev nodes for |t| <= 0.2
@@ -26,7 +27,6 @@ _LOG2_SERIES = (
     2.8853900817779268, 0.9617966939259796, 0.577078016345852, 0.4121985869778125,
     0.3205983230217522, 0.26234878414615687, 0.22048958358240045, 0.21818302999367387,
 )  # fmt: skip
-_BLOCK = 256
 
 
 class Parent(NamedTuple):
@@ -91,30 +91,34 @@ def share_within(total: complex, own: float, unit: float, criterion: int) -> com
     return product(own * unit, _rarity(own * unit, ((total.real - own) + total.imag) * unit, criterion))
 
 
+@step
+def _sum_classes(counts: Array, unit: float, size: complex, criterion: int) -> complex:
+    """Their shares of a node of that `size` or, for the criterion _SIZE, their weights."""
+    lanes = stack_array(LANE_FLOATS, np.float64)
+    for start in range(0, len(counts), SUM_LANES):
+        block = window(counts, start, start + SUM_LANES)
+        for c in range(len(block)):
+            own = rounded(block[c]) * unit
+            add_to_lane(
+                lanes, start, c, complex(own) if criterion == _SIZE else share_within(size, own, 1.0, criterion)
+            )
+    return total_of(lanes, len(counts))
+
+
 @kernel
 def describe(counts: Array, criterion: int) -> Parent:
     """Score class counts: integers, floats or pairs."""
-    largest, major = 0.0, -1
+    largest = 0
     for c in range(len(counts)):
-        if rounded(counts[c]) > largest:
-            largest, major = rounded(counts[c]), c
-    unit = float_of(most((2046 << 52) - (bits_of(largest) & _EXPONENT), 1 << 52))
+        largest = most(largest, bits_of(rounded(counts[c])))  # as integers, which vectorise
+    unit = float_of(most((2046 << 52) - (largest & _EXPONENT), 1 << 52))
 
-    lanes = window(stack_array(_BLOCK, np.complex128), 0, len(counts))  # independent sums, which vectorise
-    size = total = 0j
-    for scoring in range(2):  # the first round adds up the size
-        size = total
-        for c in range(len(lanes)):
-            lanes[c] = 0j
-        for start in range(0, len(counts), _BLOCK):
-            block = window(counts, start, start + _BLOCK)
-            for c in range(len(block)):
-                own = rounded(block[c]) * unit
-                lanes[c] = add(lanes[c], share_within(size, own, 1.0, criterion) if scoring else own)
-        total = 0j
-        for c in range(len(lanes)):
-            total = add(total, lanes[c])
-    major = major if largest * unit * 2 > rounded(size) else -1  # so that the order of equal classes cannot matter
+    size = _sum_classes(counts, unit, 0j, _SIZE)
+    total = _sum_classes(counts, unit, size, GINI) if criterion == GINI else _sum_classes(counts, unit, size, ENTROPY)
+    major = -1
+    if float_of(largest) * unit * 2 > rounded(size):  # so that the order of equal classes cannot matter
+        for c in range(len(counts)):
+            major = most(major, c if bits_of(rounded(counts[c])) == largest else -1)
     return Parent(criterion, major, unit, rounded(size), divided(total, most(rounded(size), _TINY)))
 
 

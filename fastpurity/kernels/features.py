@@ -49,31 +49,27 @@ def _sorted_entries(stored: Array, rows: Array, target: Any, free: tuple[int, in
     keys, order, spare = items[:, 0], items[:, 1], window(items, room, 3 * room)
     for c in range(n_classes):
         zeros[c, 0], zeros[c, 1], zeros[c, 2] = class_moments[c, 0], class_moments[c, 1], class_moments[c, 2]
-    n_entries = n_missing = 0
+    n_negative = n_missing = 0
     for i in range(n_stored):
         c, weight = labels[rows[i]], weights[rows[i]]
         zeros[c, 0] -= 1
         zeros[c, 1], zeros[c, 2] = add(zeros[c, 1], -weight), add(zeros[c, 2], -weight * weight)
         keys[i], order[i] = order_key(stored[i]) if stored[i] == stored[i] else HIGHEST_KEY, i
-        n_entries, n_missing = n_entries + 1, n_missing + (stored[i] != stored[i])
-    for c in range(n_classes):
-        if rounded(zeros[c, 0]) > 0:
-            keys[n_entries], order[n_entries] = 0, n_stored + c
-            n_entries += 1
-    radix_sort(window(items, 0, n_entries), spare)
+        n_negative, n_missing = n_negative + (stored[i] < 0), n_missing + (stored[i] != stored[i])
+    radix_sort(window(items, 0, n_stored), spare)
 
     values, amounts, repeats = numbers[0], numbers[1], numbers[2]
-    classes = array_at(address_of(spare), (room,), np.int64)
-    for i in range(n_entries):
-        c = order[i] - n_stored
-        if c < 0:
-            row = rows[order[i]]
-            values[i], classes[i], amounts[i], repeats[i] = stored[order[i]], labels[row], weights[row], 1.0
-        else:
-            weight, squares = most(rounded(zeros[c, 1]), 1e-300), rounded(zeros[c, 2])
-            values[i], classes[i], amounts[i] = 0.0, c, weight
-            repeats[i] = most(weight / squares * weight, 1.0) if squares > 0 else 1.0
-    return (values, classes, amounts, repeats), n_entries, n_missing, free
+    classes, n_zeros = array_at(address_of(spare), (room,), np.int64), 0
+    for c in range(n_classes):
+        if rounded(zeros[c, 0]) > 0:
+            at, weight, squares = n_negative + n_zeros, most(rounded(zeros[c, 1]), 1e-300), rounded(zeros[c, 2])
+            values[at], classes[at], amounts[at] = 0.0, c, weight
+            repeats[at] = most(weight / squares * weight, 1.0) if squares > 0 else 1.0
+            n_zeros += 1
+    for i in range(n_stored):
+        at, row = i if i < n_negative else i + n_zeros, rows[order[i]]
+        values[at], classes[at], amounts[at], repeats[at] = stored[order[i]], labels[row], weights[row], 1.0
+    return (values, classes, amounts, repeats), n_stored + n_zeros, n_missing, free
 
 
 @step

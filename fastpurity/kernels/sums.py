@@ -11,7 +11,10 @@ import numpy as np
 from numba import types
 
 from ._jit import Array, by_type, kernel, step
-from ._machine import polynomial, signed
+from ._machine import least, polynomial, signed
+
+SUM_LANES = 128  # a long sum is split into independent ones, which vectorise
+LANE_FLOATS = 2 * SUM_LANES  # their real parts, and then their imaginary parts
 
 
 @by_type
@@ -35,6 +38,21 @@ def rounded(total: Any) -> Any:
     if isinstance(total, types.Complex):
         return lambda total: total.real + total.imag
     return lambda total: float(total)
+
+
+@step
+def add_to_lane(lanes: Array, start: int, lane: int, amount: complex) -> None:
+    """Add item `start + lane` of a long sum. The first items overwrite the lanes, so those need no clearing."""
+    total = add(complex(lanes[lane], lanes[lane + SUM_LANES]), amount) if start else amount
+    lanes[lane], lanes[lane + SUM_LANES] = total.real, total.imag
+
+
+@step
+def total_of(lanes: Array, n_items: int) -> complex:
+    total = 0j
+    for lane in range(least(n_items, SUM_LANES)):
+        total = add(total, complex(lanes[lane], lanes[lane + SUM_LANES]))
+    return total
 
 
 @step

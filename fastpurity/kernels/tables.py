@@ -2,9 +2,12 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from ._jit import Array, kernel, step
-from .criteria import ENTROPY, GINI, describe, gain_from, share_within
-from .sums import add, divided
+from ._machine import signed, stack_array, window
+from .criteria import ENTROPY, GINI, Parent, describe, gain_from, share_within
+from .sums import LANE_FLOATS, SUM_LANES, add, add_to_lane, divided, total_of
 
 
 class Scores(NamedTuple):
@@ -29,25 +32,66 @@ def symmetric_uncertainty(scores: Scores) -> float:
 
 
 @kernel
-def score_cells(levels: Array, classes: Array, counts: Array, level_sizes: Array, class_sizes: Array) -> Scores:
-    """Cell `i` holds `counts[i]` at `(levels[i], classes[i])`. Also adds up the two margins, as zeroed pairs."""
-    for i in range(len(counts)):
-        level_sizes[levels[i]] = add(level_sizes[levels[i]], counts[i])
-        class_sizes[classes[i]] = add(class_sizes[classes[i]], counts[i])
-    _, _, unit, size, class_entropy = describe(class_sizes, ENTROPY)
-    level_entropy = describe(level_sizes, ENTROPY).impurity
+def count_filled(table: Array) -> int:
+    n_filled = 0
+    for i in range(len(table)):
+        n_filled += table[i] != 0
+    return n_filled
 
-    # Mutual information is symmetric. Taken from the smaller entropy, it is exact enough to be divided by either.
-    within_levels = within_classes = gini_mass = 0j
+
+@kernel
+def list_cells(table: Array, n_classes: int, levels: Array, classes: Array, counts: Array) -> int:
+    """Write the cells of a flat table that are not zero, and return their number. One more may be written."""
+    kept = np.uint64(0)
+    for level in range(len(table) // n_classes):
+        for c in range(n_classes):
+            count = table[np.uint64(level * n_classes + c)]
+            levels[kept], classes[kept], counts[kept] = level, c, count
+            kept += np.uint64(count != 0)
+    return signed(kept)
+
+
+@kernel
+def are_in_order(levels: Array, classes: Array) -> bool:
+    """Whether cells ascend by level and then by class."""
+    disorders = 0
+    for i in range(len(levels) - 1):
+        disorders += (levels[i] > levels[i + 1]) | ((levels[i] == levels[i + 1]) & (classes[i] > classes[i + 1]))
+    return not disorders
+
+
+@step
+def _impurity_within(groups: Array, group_sizes: Array, counts: Array, whole: Parent, criterion: int) -> float:
+    """The size-weighted impurity of the groups that the cells belong to."""
+    lanes, sizes = stack_array(LANE_FLOATS, np.float64), stack_array(SUM_LANES, np.complex128)
+    for start in range(0, len(counts), SUM_LANES):
+        block = window(counts, start, start + SUM_LANES)
+        for i in range(len(block)):
+            sizes[i] = group_sizes[np.uint64(groups[np.uint64(start + i)])]
+        for i in range(len(block)):
+            add_to_lane(lanes, start, i, share_within(sizes[i], block[i], whole.unit, criterion))
+    return divided(total_of(lanes, len(counts)), whole.size)
+
+
+@kernel
+def score_cells(levels: Array, classes: Array, counts: Array, level_sizes: Array, class_sizes: Array) -> Scores:
+    """Cell `i` holds `counts[i]` at `(levels[i], classes[i])`. Also adds up the two margins, as zeroed pairs.
+
+    The cells of a level are next to each other.
+    """
+    size, level = 0j, -1
     for i in range(len(counts)):
-        within_levels = add(within_levels, share_within(level_sizes[levels[i]], counts[i], unit, ENTROPY))
-        gini_mass = add(gini_mass, share_within(level_sizes[levels[i]], counts[i], unit, GINI))
-        if level_entropy < class_entropy:
-            within_classes = add(within_classes, share_within(class_sizes[classes[i]], counts[i], unit, ENTROPY))
-    conditional = divided(within_levels, size)
+        size, level, c = add(size if levels[i] == level else 0j, counts[i]), levels[i], np.uint64(classes[i])
+        level_sizes[np.uint64(level)] = size
+        class_sizes[c] = add(class_sizes[c], counts[i])
+    whole = describe(class_sizes, ENTROPY)
+    class_entropy, level_entropy = whole.impurity, describe(level_sizes, ENTROPY).impurity
+    conditional = _impurity_within(levels, level_sizes, counts, whole, ENTROPY)
+    # Mutual information is symmetric. Taken from the smaller entropy, it is exact enough to be divided by either.
     if level_entropy < class_entropy:
-        gain = gain_from(level_entropy, divided(within_classes, size))
+        gain = gain_from(level_entropy, _impurity_within(classes, class_sizes, counts, whole, ENTROPY))
     else:
         gain = gain_from(class_entropy, conditional)
-    gini_gain = gain_from(describe(class_sizes, GINI).impurity, divided(gini_mass, size))
+    gini = describe(class_sizes, GINI).impurity
+    gini_gain = gain_from(gini, _impurity_within(levels, level_sizes, counts, whole, GINI))
     return Scores(class_entropy, level_entropy, conditional if gain else class_entropy, gain, gini_gain)

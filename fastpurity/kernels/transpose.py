@@ -3,7 +3,7 @@
 import numpy as np
 
 from ._jit import Array, kernel
-from ._machine import address_of, least, stack_array, window, word_at
+from ._machine import address_of, least, prefetch, stack_array, window, word_at
 
 _ROWS = 256
 
@@ -22,6 +22,7 @@ def copy_columns(table: Array, first: int, columns: Array) -> None:
             if j * size % 8 == 0:
                 address = address_of(table[start]) + (first + j) * size
                 for i in range(n_rows):
+                    prefetch(address + (i + _ROWS) * table.strides[0])
                     words[i] = word_at(address + i * table.strides[0])
             out, shift = window(columns[j], start, start + n_rows), np.uint64(j * size % 8 * 8)
             for i in range(len(out)):

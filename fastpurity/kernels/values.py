@@ -8,10 +8,11 @@ from llvmlite import ir
 from numba import types
 
 from ._jit import Array, by_type, intrinsic, kernel
-from ._machine import WORD, least, most
+from ._machine import WORD, least, most, window
 
 LOWEST_KEY, HIGHEST_KEY = -(1 << 63), (1 << 63) - 1
 NO_CODE = -(1 << 15)
+_CHECKED_ROWS = 1 << 10
 
 
 def _mirrored(builder: Any, bits: Any) -> Any:
@@ -95,14 +96,27 @@ def count_steps(values: Array) -> tuple[int, int]:
 
 
 @kernel
-def narrow_floats(values: Array, codes: Array) -> bool:
-    """Write floats as int16, with NO_CODE for NaN. Returns whether all were whole numbers that fit."""
-    fits = True
-    for i in range(len(values)):
-        code = np.int32(least(most(values[i], NO_CODE), -NO_CODE - 1))
-        codes[i] = code
-        fits &= ((code == values[i]) & (code != NO_CODE)) | (values[i] != values[i])
-    return fits
+def narrow_floats(values: Array, codes: Array) -> tuple[bool, int, int]:
+    """Write floats as int16, with NO_CODE for NaN. Returns whether all were whole numbers that fit, and the extremes.
+
+    The greatest int16 is left free.
+    """
+    fits, low, high = True, np.int32(0), np.int32(NO_CODE)
+    for start in range(0, len(values), _CHECKED_ROWS):
+        block, out = window(values, start, start + _CHECKED_ROWS), window(codes, start, len(codes))
+        for i in range(len(block)):
+            out[i] = code = np.int32(least(most(block[i], NO_CODE), -NO_CODE - 2))
+            fits &= ((code == block[i]) & (code != NO_CODE)) | (block[i] != block[i])
+            low, high = least(low, code), most(high, code)
+        if not fits:
+            break
+    return fits, low, high
+
+
+@kernel
+def fill_no_code(codes: Array, filler: int) -> None:
+    for i in range(len(codes)):
+        codes[i] = np.int16(filler) if codes[i] == NO_CODE else codes[i]
 
 
 @kernel
