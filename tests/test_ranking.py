@@ -1,6 +1,5 @@
 """MDL bins, and the ranking of a table's columns."""
 
-import dataclasses
 import pickle
 
 import matplotlib.figure
@@ -120,7 +119,7 @@ def test_sparse_matrices_rank_as_their_dense_form(layout, dtype):
     for weights in (None, rng.random(400) * (np.arange(400) % 7 > 0)):
         options = {"categorical": [3], "sample_weight": weights}
         sparse, dense = (
-            sorted(map(dataclasses.astuple, fp.rank_features(each, y, **options))) for each in (layout(X), X)
+            sorted(fp.rank_features(each, y, **options)) for each in (layout(X), X)
         )
         for found, expected in zip(sparse, dense, strict=True):
             assert found[:5] == expected[:5]

@@ -46,7 +46,7 @@ class KernelCache(NullCache):
         return [directory / f"{self._name}-{digest}.kernel" for directory in _directories()]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        # Numba would refresh the context here, which takes as long as importing it. Only the compiler needs that.
         for path in self._paths(signature, context.codegen()):
             with suppress(OSError):
                 entry = path.read_bytes()
