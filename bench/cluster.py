@@ -1,7 +1,9 @@
 """A local Dask cluster on files that hold over four times what its workers' memory can."""
 
+import gc
 import pickle
 import tempfile
+import time
 import timeit
 from pathlib import Path
 
@@ -18,8 +20,8 @@ import fastpurity as fp
 from . import data, peers
 from .report import number, table, times, verdict
 
-N_WORKERS, WORKER_BYTES = 2, 750_000_000
-N_PARTS, PART_ROWS = 100, 8_000_000
+N_WORKERS, WORKER_BYTES = 2, 1_000_000_000
+N_PARTS, PART_ROWS = 130, 8_000_000
 
 
 class MeteredClient(Client):
@@ -53,11 +55,18 @@ def arrays(folder, n_parts):
 
 def series(folder, n_parts):
     frame = dd.read_parquet([folder / f"{index}.parquet" for index in range(n_parts)])
-    return frame.x, frame.y, "value_counts", lambda: frame.y.value_counts().compute()
+    return frame.x, frame.y, "value_counts", lambda: frame.y.value_counts(split_out=1).compute()  # without a shuffle
+
+
+def forget_results():
+    """Otherwise the cluster may answer a repeated call from memory."""
+    gc.collect()
+    while Client.current().who_has():
+        time.sleep(0.05)
 
 
 def best_time(call):
-    return min(timeit.repeat(call, number=1, repeat=3))
+    return min(timeit.repeat(call, forget_results, number=1, repeat=3))
 
 
 def race(client, storage, collections, folder):

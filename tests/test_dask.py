@@ -1,6 +1,5 @@
 """Dask collections give the in-memory results."""
 
-import dataclasses
 import os
 import time
 from decimal import Decimal
@@ -66,7 +65,6 @@ def passes(monkeypatch):
 
 def assert_same_ranking(found, expected, tolerance):
     for one, other in zip(found, expected, strict=True):
-        one, other = dataclasses.astuple(one), dataclasses.astuple(other)
         assert one[:5] == other[:5]
         assert one[5:] == near(other[5:], tolerance)
 
@@ -99,6 +97,19 @@ def test_each_column(frame):
         assert repr(found) == repr(expected), name
     for name in ("float", "int", "wide", "when", "price"):
         assert fp.mdl_cuts(lazy[name], lazy["y"]).tolist() == fp.mdl_cuts(frame[name], frame["y"]).tolist(), name
+
+
+def test_parquet_whose_parts_dask_would_join(frame, tmp_path):
+    frame = frame[["float", "wide", "flag", "y"]]
+    for name, rows in (("one", 100), ("same", 100), ("other", 170)):
+        frame.to_parquet(tmp_path / name, row_group_size=rows)
+    one, same, other = (dd.read_parquet(tmp_path / name, split_row_groups=True) for name in ("one", "same", "other"))
+    assert fp.best_split(one, "y") == fp.best_split(frame, "y")
+    for y in (one["y"], same["y"], other["y"]):
+        assert fp.rank_features(one, y) == fp.rank_features(frame, frame["y"])
+        assert fp.best_split(one["float"], y) == fp.best_split(frame["float"], frame["y"])
+    found = fp.gini(one["y"], sample_weight=same["flag"])
+    assert found == near(fp.gini(frame["y"], sample_weight=frame["flag"]))
 
 
 def test_all_measures_of_two_columns(frame):

@@ -132,15 +132,16 @@ print(len(recorded.buffer), extras & (set(sys.modules) - before))
 
 def test_after_warm_up_usual_calls_are_cache_hits(tmp_path):
     body = """
+    import sys
     from numba.core import event
     with event.install_recorder("numba:compile") as recorded:
         x = np.random.default_rng(0).normal(size=(30_000, 3))
         y = (x[:, 0] > 0).astype(int)
         work(), fp.warm_up(), fp.rank_features(x, y), fp.best_split(x[:50], y[:50]), fp.gini(["a"]), fp.gain_ratio(y, y)
-    print(len(recorded.buffer))
+    print(len(recorded.buffer), "numba.np.linalg" in sys.modules)  # slow to load, and only the compiler needs it
     """
     run_main("fp.warm_up()", tmp_path)
-    assert run_main(body, tmp_path) == "0"
+    assert run_main(body, tmp_path) == "0 False"
 
 
 def test_no_writable_place_for_a_cache(tmp_path, installed):

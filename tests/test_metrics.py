@@ -90,6 +90,27 @@ def test_sparse_keys(n_distinct):
     assert_counts(y[:50_000], np.arange(50_000) % 3)
 
 
+@pytest.mark.parametrize("dtype", ["i4", "u8", "i8"])
+@pytest.mark.parametrize("n_rows", [90, 1280, 300_001])
+@pytest.mark.parametrize("n_distinct", [2, 16, 17])
+def test_a_few_keys_far_apart(n_distinct, n_rows, dtype):
+    rng, limits = np.random.default_rng(n_rows), np.iinfo(dtype)
+    y = rng.choice(rng.integers(limits.min, limits.max, n_distinct, dtype), n_rows)
+    for stray_at in ([], [1], [-1]):
+        y[stray_at] = 5 + np.array(stray_at, int)
+        assert_counts(y)
+        assert_counts(y, rng.integers(0, 3, n_rows))
+        assert np.array_equal(fp.encode(y).codes, np.unique(y, return_inverse=True)[1])
+
+
+@pytest.mark.parametrize("value", [-32769, -32768, -32767, -1, 32765, 32766, 32767, 32768])
+def test_nan_never_shares_a_key_with_a_whole_float(value):
+    tally = fp.class_counts(np.array([value, NAN, value, value - 1.0]), missing="keep")
+    assert np.array_equal(tally.classes, [value - 1, value, NAN], equal_nan=True)
+    assert tally.counts.tolist() == [1, 2, 1]
+    assert fp.encode(np.array([NAN, value, NAN], "f4")).codes.tolist() == [-1, 0, -1]
+
+
 def test_layouts_give_one_answer_and_input_stays():
     y = np.random.default_rng(0).integers(0, 7, 100_000)
     frozen, unaligned = y.copy(), np.frombuffer(b"0" + y.tobytes(), np.int64, offset=1)

@@ -118,9 +118,7 @@ def test_sparse_matrices_rank_as_their_dense_form(layout, dtype):
         X[:30, 8] = np.nan
     for weights in (None, rng.random(400) * (np.arange(400) % 7 > 0)):
         options = {"categorical": [3], "sample_weight": weights}
-        sparse, dense = (
-            sorted(fp.rank_features(each, y, **options)) for each in (layout(X), X)
-        )
+        sparse, dense = (sorted(fp.rank_features(each, y, **options)) for each in (layout(X), X))
         for found, expected in zip(sparse, dense, strict=True):
             assert found[:5] == expected[:5]
             assert found[5:] == near(expected[5:], 1e-11)

@@ -14,7 +14,8 @@ from .objects import object_array, read_objects
 
 def is_a(value: Any, module: str, *names: str) -> bool:
     """`isinstance`, without importing the module."""
-    return _derives_from(type(value), module, names)
+    kind: Any = type(value)
+    return _derives_from(kind, module, names)
 
 
 @lru_cache(1024)

@@ -96,9 +96,9 @@ class Pieces:
             return [dask.delayed(function, name)(*parts) for parts in zip(*self._recut, strict=True)]
         if is_frame(given[0]):
             options = {"enforce_metadata": False, "transform_divisions": False, "align_dataframes": False}
-            return (
-                given[0].map_partitions(function, *given[1:], meta=(None, object), token=name, **options).to_delayed()
-            )
+            mapped = given[0].map_partitions(function, *given[1:], meta=(None, object), token=name, **options)
+            with dask.config.set({"optimization.tune.active": False}):  # it joins Parquet parts of one argument only
+                return mapped.to_delayed()
         indexed = chain.from_iterable(
             (array, "i" + chr(ord("j") + k) * (array.ndim - 1)) for k, array in enumerate(given)
         )

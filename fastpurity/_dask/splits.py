@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._arrays import Array
-from .._buckets import fit_map, sample_of
+from .._buckets import MAX_BUCKETS, fit_map, sample_of
 from .._columns.kinds import Values
 from .._columns.ordered import Ordered, is_ordered
 from .._columns.target import Target
@@ -33,7 +33,6 @@ from .reduction import Reducer, against_target, reduce, summarise_some
 from .thresholds import Search
 
 GATHERED_ROWS = 1 << 21  # on one worker
-MAX_BUCKETS = 1 << 14  # for one column
 _MIN_BUCKETS = 16
 _MAX_WORDS = 1 << 20  # in all columns' histograms together, unless that leaves each under _MIN_BUCKETS
 _SAMPLED_PIECES = 8

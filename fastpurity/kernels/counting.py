@@ -225,7 +225,7 @@ def _match_rows(keys: Array, start: int, n_rows: int, present: Array, codes: Arr
             found[i] = np.uint64(code) if keys[np.uint64(start + i)] == key else found[i]
     for i in range(n_rows):
         codes[np.uint64(start + i)], strays = found[i], strays | found[i]
-    return strays < np.uint64(_SMALL_TABLE)
+    return signed(strays) < _SMALL_TABLE
 
 
 @kernel
@@ -242,9 +242,12 @@ def match_keys(keys: Array, present: Array, codes: Array) -> bool:
 def narrow_integers(keys: Array, out: Array) -> bool:
     """Write keys as bytes. Returns whether all fit."""
     strays = False
-    for i in range(len(keys)):
-        out[i] = keys[i]
-        strays |= is_outside(0, _SMALL_TABLE, keys[i])
+    for start in range(0, len(keys), _STRIDE):
+        _read_ahead(keys, start, _STRIDE)
+        block, narrow = window(keys, start, start + _STRIDE), window(out, start, len(out))
+        for i in range(len(block)):
+            narrow[i] = block[i]
+            strays |= is_outside(0, _SMALL_TABLE, block[i])
     return not strays
 
 

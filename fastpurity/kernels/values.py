@@ -96,7 +96,7 @@ def count_steps(values: Array) -> tuple[int, int]:
 
 
 @kernel
-def narrow_floats(values: Array, codes: Array) -> tuple[bool, int, int]:
+def narrow_floats(values: Array, codes: Array) -> tuple[bool, Any, Any]:
     """Write floats as int16, with NO_CODE for NaN. Returns whether all were whole numbers that fit, and the extremes.
 
     The greatest int16 is left free.
