@@ -9,7 +9,17 @@ import numpy as np
 
 from ._arrays import Array, as_int64, new_sums, part, plain
 from ._threads import MAX_ROWS, MIN_ROWS, available, blocks, cut, run
-from .kernels.counting import FEW_CELLS, SOME_CELLS, count_each, count_few, count_many, count_some, extent
+from .kernels.counting import (
+    FEW_CELLS,
+    FEW_WEIGHED,
+    SOME_CELLS,
+    count_each,
+    count_few,
+    count_many,
+    count_some,
+    extent,
+    weigh_few,
+)
 from .kernels.sums import add_into
 
 _SMALL = 1 << 12
@@ -75,6 +85,8 @@ def _count_into(table: Dense, x: Array | None, y: Array, weights: Array | None) 
     """Count plain arrays with the kernel that suits the table. Returns the rows counted before one fell outside."""
     levels, classes, counts = table
     grid = (as_int64(levels.low), levels.size, as_int64(classes.low), classes.size)
+    if weights is not None and len(y) > _SMALL and len(counts) <= FEW_WEIGHED and weights.dtype.kind == "f":
+        return weigh_few(x, y, grid, weights, counts)
     if weights is not None or len(y) <= max(_SMALL, len(counts)):
         return count_each(x, y, grid, weights, counts)
     if len(counts) <= FEW_CELLS:

@@ -74,7 +74,7 @@ def test_every_counter_at_both_ends_of_every_type(dtype, n_classes):
 
 
 @pytest.mark.parametrize("stray", [-1, 40, 3000, 10**6, -(2**63), 2**63 - 1])
-@pytest.mark.parametrize("n_classes", [2, 100, 5000])
+@pytest.mark.parametrize("n_classes", [2, 6, 100, 5000])
 def test_keys_that_the_sample_misses(stray, n_classes):
     y = np.random.default_rng(0).integers(0, n_classes, 400_000)
     y[[1, 123_457, -1]] = stray

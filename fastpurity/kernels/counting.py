@@ -15,14 +15,16 @@ from ._jit import Array, by_type, kernel, step
 from ._machine import address_of, distance, is_outside, least, most, prefetch, signed, stack_array, window
 from ._vectors import WIDE_LANES, count_equal
 from .criteria import describe
-from .sums import add, weight_of
+from .sums import LANE_FLOATS, SUM_LANES, add, add_to_lane, total_of, weight_of
 
 Grid = tuple[int, int, int, int]  # x_low, n_levels, y_low, n_classes
 
+FEW_WEIGHED = 6
 FEW_CELLS = 32
 SOME_CELLS = 2048
 _BLOCK = 8192
-_STRIDE = 128
+_STRIDE = SUM_LANES
+_WEIGHED_FLOATS = FEW_WEIGHED * LANE_FLOATS
 _COPIES = 4
 _COPY_STRIDE = SOME_CELLS + 16  # a power of two would make the copies alias in the cache
 _COPIES_SIZE = _COPIES * _COPY_STRIDE
@@ -105,6 +107,24 @@ def count_few(x: Array | None, y: Array, grid: Grid, counts: Array) -> int:
             counts[0] -= found
         done += n_rows
     return _count_from(done, x, y, grid, None, counts)
+
+
+@kernel
+def weigh_few(x: Array | None, y: Array, grid: Grid, weights: Array, counts: Array) -> int:
+    """Up to FEW_WEIGHED cells: adds whole vectors of weights to each cell in turn, with zeros for the others' rows."""
+    cells, sums = stack_array(_STRIDE, np.uint64), stack_array(_WEIGHED_FLOATS, np.float64)
+    done = 0
+    while done + _STRIDE <= len(y) and not _locate_stride(x, y, done, grid, cells):
+        _read_ahead(weights, done, _STRIDE)
+        for cell in range(len(counts)):
+            lanes = window(sums, cell * LANE_FLOATS, _WEIGHED_FLOATS)
+            for i in range(_STRIDE):
+                weight = weights[np.uint64(done + i)]
+                add_to_lane(lanes, done, i, complex(weight if signed(cells[i]) == cell else 0.0))
+        done += _STRIDE
+    for cell in range(len(counts)):
+        counts[cell] = add(counts[cell], total_of(window(sums, cell * LANE_FLOATS, _WEIGHED_FLOATS), done))
+    return _count_from(done, x, y, grid, weights, counts)
 
 
 @kernel
