@@ -112,6 +112,53 @@ def test_parquet_whose_parts_dask_would_join(frame, tmp_path):
     assert found == near(fp.gini(frame["y"], sample_weight=frame["flag"]))
 
 
+REARRANGED = {
+    "sort": lambda frame: frame.sort_values("k"),
+    "index": lambda frame: frame.set_index("k"),
+    "merge": lambda frame: frame.merge(dd.from_pandas(pd.DataFrame({"k": range(50), "z": 1}), 9), on="k"),
+    "size": lambda frame: frame.repartition(partition_size="30kB"),
+}
+
+
+@pytest.fixture
+def stored(tmp_path):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"k": rng.integers(0, 50, 6000), "x": rng.normal(size=6000), "w": rng.integers(1, 4, 6000)})
+    dd.from_pandas(frame.assign(p=frame.x > 0.3, y=frame.x > 0), 8).to_parquet(tmp_path)
+    return dd.read_parquet(tmp_path)
+
+
+def assert_rows_stay_paired(lazy):
+    frame = lazy.compute()
+    expected = fp.best_split(frame[["w", "x"]], frame.y)
+    assert fp.best_split(lazy, "y") == fp.best_split(lazy.drop(columns="y"), lazy.y) == expected
+    assert fp.rank_features(lazy, lazy.y) == fp.rank_features(frame, frame.y)
+    assert fp.information_gain(lazy.p, lazy.y, sample_weight=np.ones(len(frame))) == near(
+        fp.information_gain(frame.p, frame.y)
+    )
+    assert fp.best_split(lazy, "y", sample_weight=lazy.w) == fp.best_split(frame, "y", sample_weight=frame.w)
+
+
+@pytest.mark.parametrize("how", REARRANGED)
+def test_rows_stay_paired_when_dask_rearranges_them(how, stored):
+    assert_rows_stay_paired(REARRANGED[how](stored))
+
+
+def test_arrays_from_separate_shuffles_are_refused(stored):
+    lazy = stored.sort_values("k")
+    for y in (lazy.y, lazy.y.values):
+        with pytest.raises(ValueError, match="shuffled frame"):
+            fp.information_gain(lazy.p.values, y)
+    both, kept = lazy[["p", "y"]].values, lazy.persist()
+    expected = fp.information_gain(stored.p, stored.y)
+    assert fp.information_gain(both[:, 0], both[:, 1]) == fp.information_gain(kept.p.values, kept.y.values) == expected
+
+
+def test_target_named_beside_known_categories(stored):
+    lazy = stored.categorize(["w"])
+    assert fp.rank_features(lazy, "y") == fp.rank_features(lazy.compute(), "y")
+
+
 def test_all_measures_of_two_columns(frame):
     lazy = in_parts(frame)
     for measure in (fp.information_gain, fp.gini_gain, fp.symmetric_uncertainty):
@@ -220,6 +267,13 @@ def test_cluster(client, frame, weights):
         assert_everything_matches(frame)
         assert_everything_matches(frame, weights, in_parts(weights))
         assert fp.rank_features(in_parts(frame), "y", progress=True) == fp.rank_features(frame, "y")
+
+
+def test_cluster_keeps_shuffled_rows_paired(client, stored):
+    with dask.config.set(scheduler=client):
+        assert_rows_stay_paired(lazy := stored.sort_values("k"))
+        with pytest.raises(ValueError, match="shuffled frame"):
+            fp.information_gain(lazy.p.values, lazy.y.values)
 
 
 def test_cluster_survives_a_killed_worker(client, tmp_path):

@@ -156,6 +156,12 @@ def test_plots(ranking):
     figure.draw_without_rendering()
 
 
+def test_a_tuple_names_the_target():
+    frame = pd.DataFrame({("a", "x"): [1, 2, 3], ("a", "y"): [0, 1, 1]})
+    assert [score.feature for score in fp.rank_features(frame, ("a", "y"))] == [("a", "x")]
+    assert len(fp.rank_features(frame, (0, 1, 1))) == 2
+
+
 def test_progress_bar(capsys):
     fp.rank_features(np.eye(3), [0, 1, 1], progress=True)
     assert "3/3" in capsys.readouterr().err

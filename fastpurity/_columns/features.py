@@ -38,9 +38,9 @@ def categorical_positions(categorical: Any, names: Sequence[Hashable]) -> Collec
 
 
 def separate_target(table: Table, y: Any) -> tuple[list[int], Any]:
-    """The positions of the features, and the labels. Beside a frame, a string names one of its columns."""
+    """The positions of the features, and the labels. Beside a frame, a string or a tuple may name a column."""
     positions = list(range(len(table.names)))
-    if isinstance(y, str) and not isinstance(table.names, range):
+    if not isinstance(table.names, range) and (isinstance(y, str) or (isinstance(y, tuple) and y in table.names)):
         y = table.source(positions.pop(position_of(y, table.names, "y")))
     if not positions:
         raise ValueError("the table has no feature columns; pass at least one")

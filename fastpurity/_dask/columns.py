@@ -1,6 +1,7 @@
 """The feature columns of a collection, and the tally of one column's distinct values against the labels."""
 
 from collections.abc import Collection, Hashable, Sequence
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from .._arrays import Array
@@ -37,7 +38,9 @@ def find_features(x: Any, y: Any, sample_weight: Any, categorical: Any) -> tuple
         features = Features([0], None, categorical_positions(categorical, [getattr(example_of(x), "name", 0)]))
     else:
         positions, labels = separate_target(table, y)
-        y = x[y] if is_frame(x) and isinstance(y, str) else labels
+        if is_frame(x) and labels is not y:  # `x[y]` would have Dask read the column a second time
+            labels = x.map_partitions(itemgetter(y), meta=labels, enforce_metadata=False)
+        y = labels
         features = Features(positions, table.names, categorical_positions(categorical, table.names))
     return features, Pieces({"x": x, "y": y, "sample_weight": sample_weight})
 

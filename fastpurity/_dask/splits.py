@@ -57,7 +57,10 @@ class _Job(NamedTuple):
             expected = self.ordered[position]
             if (ordered.values.dtype, ordered.dates) == (expected.values.dtype, expected.dates):
                 return ordered.values, mask
-        raise TypeError(f"a partition of {title} differs in type from the collection; cast the column with astype")
+        raise TypeError(
+            f"a partition of {title} differs in type from the collection; cast the column with astype, to float if "
+            "its integers have gained missing values"
+        )
 
     def deal(self, piece: Any, target: Target, position: int, bucket_map: BucketMap) -> Piece:
         return deal(*self.values(piece, target, position), target, bucket_map)

@@ -78,7 +78,8 @@ class Ranking(Sequence[FeatureScore]):
     def __getitem__(self, index: int | slice) -> "FeatureScore | Ranking":
         if isinstance(index, slice):
             return Ranking({name: values[index] for name, values in self._fields.items()}, self.sort_by)
-        return FeatureScore._make([values.item(index) for values in self._fields.values()])
+        position = range(len(self))[index]
+        return FeatureScore._make([values.item(position) for values in self._fields.values()])
 
     def _columns(self) -> dict[str, list[Any]]:
         return {name: values.tolist() for name, values in self._fields.items()}
