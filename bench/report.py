@@ -99,7 +99,7 @@ def draw(rows):
     ax.plot([row.target for row in rows], range(len(rows)), "k|", markersize=11, label="target")
     ax.set(xlabel="times faster than the fastest peer", xlim=(0.8, None), ylim=(len(rows) - 0.4, -0.6))
     ax.xaxis.set_major_formatter("{x:g}x")
-    ax.legend(frameon=False)
+    ax.figure.legend(loc="outside upper right", frameon=False)
     ax.spines[["top", "right"]].set_visible(False)
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "fastpurity"}):
         ax.figure.savefig(CHART, metadata={"Date": None})

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._arrays import Array, as_int64, converted, new_sums, part, plain, settled
-from ._dense import Dense, Span, count_dense
+from ._arrays import Array, as_int64, new_sums, part, plain, settled
+from ._dense import Dense, count_dense, keys_in
 from ._hashing import hash_items
+from ._numbering import number_few, number_keys
 from ._sorting import sort_together
-from ._threads import over_rows
-from .kernels.counting import compact, encode_few, match_keys, narrow_integers, recode, sample_keys
+from .kernels.counting import compact
 from .kernels.hashing import HEAD
 from .kernels.sums import add_runs
 from .kernels.tables import count_filled, list_cells
@@ -18,8 +18,6 @@ from .kernels.tables import count_filled, list_cells
 _SMALL = 1 << 12
 _SAMPLE = 1 << 11
 _CHUNK = 1 << 21
-_FEW_KEYS = 16
-_FEW_SAMPLE = 1 << 8
 
 
 class Cells(NamedTuple):
@@ -33,11 +31,6 @@ class Cells(NamedTuple):
 
     def where(self, chosen: Array) -> "Cells":
         return Cells(self.levels[chosen], self.classes[chosen], self.counts[chosen], self.level_keys, self.class_keys)
-
-
-def _keys_in(span: Span, dtype: Any) -> Array:
-    offsets = np.arange(span.size)
-    return (offsets + as_int64(span.low) if span.low else offsets).astype(dtype, copy=False)
 
 
 def _trimmed(array: Array, length: int) -> Array:
@@ -91,17 +84,8 @@ def _is_varied(keys: Array) -> bool:
     return bool(np.count_nonzero(sample[1:] == sample[:-1]) < len(sample) // 32)
 
 
-def _number_few(keys: Array) -> tuple[Array, Array] | None:
-    """`number_keys`, if a sample holds all the keys and they are few."""
-    keys, present = plain(keys), np.empty(_FEW_KEYS, keys.dtype)
-    present = present[: sample_keys(keys, len(keys) // _FEW_SAMPLE | 1, present)]
-    codes = np.empty(len(keys), np.uint8)
-    is_matched = len(present) and all(over_rows(lambda rows: match_keys(keys[rows], present, codes[rows]), len(keys)))
-    return (codes, present) if is_matched else None
-
-
 def _count_sparse(keys: Array, weights: Array | None) -> tuple[Array, Array]:
-    if (few := _number_few(keys)) is not None:
+    if (few := number_few(keys)) is not None:
         codes, counts = count_keys(few[0], weights)
         return few[1][codes], counts
     if len(keys) > _SMALL and not _is_varied(keys):
@@ -123,55 +107,6 @@ def count_keys(keys: Array, weights: Array | None) -> tuple[Array, Array]:
     return _in_chunks(_count_sparse, [keys], weights) if table is None else nonzero(table, keys.dtype)
 
 
-def recoded(keys: Array, low: int, mapping: Array) -> Array:
-    """`mapping[keys - low]`, for keys known to be in range."""
-    codes = np.empty(len(keys), mapping.dtype)
-    over_rows(lambda rows: recode(plain(keys[rows]), as_int64(low), mapping, codes[rows]), len(keys))
-    return codes
-
-
-def code_type(n_codes: int) -> Any:
-    return np.uint8 if n_codes <= 256 else np.uint32
-
-
-def _as_bytes(keys: Array) -> Array:
-    """Small keys as uint8, so that the wide ones are read only once. Others come back as they are."""
-    narrow = np.empty(len(keys), np.uint8)
-    if keys.itemsize == 1 or not narrow_integers(plain(keys[:: len(keys) // 64 + 1]), narrow):
-        return keys
-    return narrow if all(over_rows(lambda rows: narrow_integers(plain(keys[rows]), narrow[rows]), len(keys))) else keys
-
-
-def number_keys(keys: Array) -> tuple[Array, Array]:
-    """Codes from 0 without gaps, in `code_type`, and the ascending keys that they stand for."""
-    if not len(keys):
-        return np.empty(0, np.uint8), keys
-    if len(keys) <= _SMALL:
-        codes, present = np.empty(len(keys), np.uint8), np.empty(256, keys.dtype)
-        if n_present := encode_few(plain(keys), codes, present):
-            return codes, present[:n_present]
-        if (few := _number_few(keys)) is not None:
-            return few
-
-    dtype, keys = keys.dtype, _as_bytes(keys)
-    table = count_dense(None, keys, None)
-    if table is None:
-        if (few := _number_few(keys)) is not None:
-            return few
-        codes, entries = hash_items(keys)
-        present, order = sort_together(entries[:, HEAD].astype(keys.dtype), np.arange(len(entries)))
-        keys, span = codes, Span(0, len(entries))
-    else:
-        order, span = np.flatnonzero(table.counts), table.classes
-        present = _keys_in(span, dtype)[order]
-        if present[0] == 0 and present[-1] == len(present) - 1:
-            wanted = np.dtype(code_type(len(present)))
-            return plain(keys).view(wanted) if keys.itemsize == wanted.itemsize else converted(keys, wanted), present
-    mapping = np.empty(span.size, code_type(len(present)))
-    mapping[order] = np.arange(len(present))
-    return recoded(keys, span.low, mapping), present
-
-
 def _count_numbered(x: Array, y: Array, weights: Array | None) -> Cells:
     (x, level_keys), (y, class_keys) = number_keys(x), number_keys(y)
     if (table := count_dense(x, y, weights)) is not None:
@@ -189,7 +124,7 @@ def _count_sparse_pairs(x: Array, y: Array, weights: Array | None) -> tuple[Arra
 
 def count_pairs(x: Array, y: Array, weights: Array | None) -> Cells:
     if (table := count_dense(x, y, weights)) is not None:
-        return _dense_cells(table, _keys_in(table.levels, x.dtype), _keys_in(table.classes, y.dtype))
+        return _dense_cells(table, keys_in(table.levels, x.dtype), keys_in(table.classes, y.dtype))
     if len(x) > _CHUNK and not (_is_varied(x) or _is_varied(y)):
         x, y, weights = _in_chunks(_count_sparse_pairs, [x, y], weights)
     return _count_numbered(x, y, weights)

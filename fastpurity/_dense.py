@@ -3,7 +3,7 @@
 The table's range is guessed from a sample. A thread that meets a key outside it widens its own table and carries on.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -52,6 +52,11 @@ class _TooSparse(Exception):
 
 
 _ONE = Span(0, 1)
+
+
+def keys_in(span: Span, dtype: Any) -> Array:
+    offsets = np.arange(span.size)
+    return (offsets + as_int64(span.low) if span.low else offsets).astype(dtype, copy=False)
 
 
 def _span_of(keys: Array | None) -> Span:

@@ -8,8 +8,8 @@ import numpy as np
 
 from ._arrays import Array
 from ._threads import available, blocks, cut, run
-from .kernels.counting import recode
 from .kernels.hashing import CACHED_SLOTS, EMPTY, ENTRY_WORDS, NULL, Entries, FixedWidth, factorize, fill_slots
+from .kernels.numbering import recode
 
 _SEEDS = np.frombuffer(os.urandom(24), np.uint64) | np.uint64(1)
 _THREAD_ROWS = 1 << 15

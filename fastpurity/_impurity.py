@@ -13,7 +13,7 @@ from ._columns.objects import as_list, object_array
 from ._columns.read import Table, check_rows, read_column, read_table
 from ._columns.target import no_rows_error
 from ._columns.weights import read_weights
-from ._counting import code_type
+from ._numbering import code_type
 from ._tables import class_sizes, count_table
 from ._threads import blocks, over_slices, run
 from .kernels.criteria import ENTROPY, describe, impurities

@@ -6,7 +6,8 @@ import numpy as np
 
 from ._arrays import Array
 from ._columns.ordered import Ordered
-from ._counting import Cells, code_type, count_keys, count_pairs
+from ._counting import Cells, count_keys, count_pairs
+from ._numbering import code_type
 from ._sorting import count_known, sort_together
 from .kernels.chance import Chance
 from .kernels.features import MEASURES, score_feature

@@ -10,9 +10,9 @@ from ._columns.labels import as_labels, known_classes, number_classes
 from ._columns.read import any_lazy, check_rows, read_column
 from ._columns.target import no_rows_error
 from ._columns.weights import read_weights
-from ._counting import recoded
 from ._dask import counts as lazy_counts
 from ._impurity import impurity_along, impurity_by_level, impurity_of
+from ._numbering import recoded
 from ._options import Criterion, Missing, bits_per_digit, check_missing, read_criterion
 from ._results.contingency import Contingency, listed_table
 from ._results.counts import ClassCounts, listed_counts

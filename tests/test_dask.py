@@ -197,6 +197,20 @@ def test_refining_and_gathering_in_groups_stay_exact(column, monkeypatch):
         assert_same_split(found, fp.best_split(x, y, sample_weight=weights, **options), weights is not None)
 
 
+def test_fine_buckets_near_the_likely_threshold_save_a_pass(passes, monkeypatch):
+    monkeypatch.setattr(splits, "GATHERED_ROWS", 4000)
+    monkeypatch.setattr(splits, "MAX_BUCKETS", 8192)
+    rng, counted = np.random.default_rng(0), []
+    x = rng.normal(size=1_000_000)
+    y = x + rng.normal(size=len(x)) > 0
+    for survival in (splits._SURVIVAL, len(x)):
+        monkeypatch.setattr(splits, "_SURVIVAL", survival)
+        passes.clear()
+        assert fp.best_split(da.from_array(x, 250_000), da.from_array(y, 250_000)) == fp.best_split(x, y)
+        counted.append(len(passes))
+    assert counted == [3, 4]
+
+
 def test_ties_that_nothing_can_prune(monkeypatch):
     monkeypatch.setattr(splits, "GATHERED_ROWS", 50)
     monkeypatch.setattr(splits, "MAX_BUCKETS", 16)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._arrays import Array, converted, key_range, plain
-from .._counting import number_keys, recoded
+from .._numbering import number_keys, recoded
 from .._threads import over_rows
 from ..kernels.values import LOWEST_KEY, NO_CODE, canonical_floats, fill_masked, fill_no_code, narrow_floats
 from .kinds import Column, Decoder, Labels, Values

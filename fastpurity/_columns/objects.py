@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from .._arrays import Array
-from .._counting import recoded
+from .._numbering import recoded
 from .kinds import Column, Labels, Values
 
 _FLOATS = {float, np.float64, np.float32, np.float16}

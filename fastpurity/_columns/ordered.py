@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from .._arrays import Array, converted, key_range, part, plain
-from .._counting import recoded
+from .._numbering import recoded
 from .._threads import over_rows
 from ..kernels.values import fill_masked
 from .kinds import Column, Decoder, Labels, Values, unchanged

@@ -5,16 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from .._arrays import Array, part, plain
-from .._buckets import bucket_of
+from .._buckets import bucket_of, sample_of
 from .._columns.kinds import Values, unchanged
 from .._columns.ordered import Ordered, as_ordered
 from .._columns.target import Target
 from .._results.counts import ClassCounts, merge_counts, union_of
 from .._search.buckets import merge_histograms, rows_in
 from .._search.found import Rows
+from .._search.thresholds import best_threshold
 from .._sorting import sort_together
 from ..kernels.buckets import BucketMap
-from ..kernels.nodes import Histogram
+from ..kernels.nodes import Histogram, Rule
 
 
 def read_ordered(column: Values, keep: Array | None, title: str) -> tuple[Ordered, Array | None]:
@@ -32,11 +33,24 @@ class Piece(NamedTuple):
     n_buckets: int
 
 
-def deal(values: Array, mask: Array | None, target: Target, bucket_map: BucketMap) -> Piece:
-    buckets = bucket_of(values, bucket_map)
+def deal(values: Array, mask: Array | None, target: Target, *maps: BucketMap) -> Piece:
+    """The sum of several maps is ordered too, and has the edges of them all."""
+    buckets, missing = bucket_of(values, maps[0]), sum(each.missing for each in maps)
+    for finer in maps[1:]:
+        buckets += bucket_of(values, finer)
     if mask is not None:
-        buckets[mask] = bucket_map.missing
-    return Piece(Rows(values, target.codes, target.weights), buckets, bucket_map.missing + 1)
+        buckets[mask] = missing
+    return Piece(Rows(values, target.codes, target.weights), buckets, missing + 1)
+
+
+def near_best(rows: Rows, n_classes: int, criterion: int) -> Array:
+    """The values of a sample that lie within about 2% of the rows from their best threshold."""
+    sample = np.sort(sample_of(rows.values))
+    cut = best_threshold(rows, n_classes, Rule(criterion, 1, 0.0), 0.0) if n_classes > 1 and len(sample) else None
+    if cut is None or cut[0].gain < 0:
+        return sample[:0]
+    at, reach = int(sample.searchsorted(cut[0].below)), len(sample) // 50
+    return sample[max(at - reach, 0) : at + reach]
 
 
 def rows_within(piece: Piece, bucket_map: BucketMap, ranges: Array) -> tuple[Rows, Array]:

@@ -26,7 +26,7 @@ from ..kernels.bounds import OPEN
 from ..kernels.buckets import BucketMap
 from ..kernels.criteria import TIE_BAND, describe
 from ..kernels.nodes import Histogram, Rule
-from .buckets import Counted, Piece, deal, join_rows, merge_counted, read_ordered, renumbered, rows_within
+from .buckets import Counted, Piece, deal, join_rows, merge_counted, near_best, read_ordered, renumbered, rows_within
 from .columns import Features, Tally, find_features, merge_tallies, tally
 from .pieces import Pieces, example_of
 from .reduction import Reducer, against_target, reduce, summarise_some
@@ -36,6 +36,7 @@ GATHERED_ROWS = 1 << 21  # on one worker
 _MIN_BUCKETS = 16
 _MAX_WORDS = 1 << 20  # in all columns' histograms together, unless that leaves each under _MIN_BUCKETS
 _SAMPLED_PIECES = 8
+_SURVIVAL = 32  # at worst, about one row in this many survives an even map
 
 
 class _Job(NamedTuple):
@@ -62,8 +63,14 @@ class _Job(NamedTuple):
             "its integers have gained missing values"
         )
 
-    def deal(self, piece: Any, target: Target, position: int, bucket_map: BucketMap) -> Piece:
-        return deal(*self.values(piece, target, position), target, bucket_map)
+    def deal(self, piece: Any, target: Target, position: int, *maps: BucketMap) -> Piece:
+        return deal(*self.values(piece, target, position), target, *maps)
+
+    def sample(self, piece: Any, target: Target, position: int, is_large: bool) -> tuple[Array, Array]:
+        """Values from all over a column and, if it is large, from near the piece's own best threshold."""
+        values, mask = self.values(piece, target, position)
+        rows = Rows(values, target.codes, target.weights).at(slice(None) if mask is None else ~mask)
+        return sample_of(rows.values), near_best(rows, len(target.classes), self.criterion) if is_large else values[:0]
 
     def tally(self, piece: Any, target: Target, position: int) -> Tally:
         weightings = [None] if target.weights is None else [target.weights, None]
@@ -85,8 +92,11 @@ def _n_buckets(n_columns: int, n_classes: int) -> int:
     return min(max(_MAX_WORDS // (n_columns * (2 * n_classes + 3)), _MIN_BUCKETS), MAX_BUCKETS)
 
 
-def _fit_maps(job: _Job, pieces: Pieces) -> dict[int, BucketMap]:
-    """From a few pieces. A poor map costs further passes, never exactness."""
+def _fit_maps(job: _Job, pieces: Pieces) -> dict[int, list[BucketMap]]:
+    """From a few pieces: an even map, and one that is fine where the best threshold probably lies, to save a pass.
+
+    A poor map costs further passes, never exactness.
+    """
     n_pieces: list[int] = []  # in all, and sampled
 
     def choose(tasks: list[Any]) -> list[Any]:
@@ -95,18 +105,21 @@ def _fit_maps(job: _Job, pieces: Pieces) -> dict[int, BucketMap]:
         return [tasks[i] for i in chosen]
 
     def sample(piece: Any, target: Target) -> list[Any]:
-        columns = (job.values(piece, target, position) for position in job.ordered)
-        samples = [sample_of(values if mask is None else values[~mask]) for values, mask in columns]
-        return [[(len(target.classes), samples)]]
+        is_large = len(target.codes) * n_pieces[0] > _SURVIVAL * GATHERED_ROWS
+        return [[(len(target.classes), [job.sample(piece, target, position, is_large) for position in job.ordered])]]
 
     joined = Reducer(lambda parts: [each for part in parts for each in part])
     (summary,) = summarise_some(pieces, against_target(sample, job.missing), [joined], choose)
-    nothing = 2, [column.values for column in job.ordered.values()]
+    nothing = 2, [(column.values, column.values) for column in job.ordered.values()]
     n_classes, samples = zip(nothing, *(summary.value[0] if summary.value else ()), strict=True)
     n_rows = summary.n_rows * n_pieces[0] // n_pieces[1]
     n_buckets = min(_n_buckets(len(job.ordered), max(n_classes)), 8 * math.isqrt(n_rows) + _MIN_BUCKETS)
-    by_column = zip(job.ordered, zip(*samples, strict=True), strict=True)
-    return {position: fit_map(np.concatenate(column), n_buckets) for position, column in by_column}
+
+    def fit(column: Sequence[tuple[Array, Array]]) -> list[BucketMap]:
+        spread, near = map(np.concatenate, zip(*column, strict=True))
+        return [fit_map(each, n_buckets // 2) for each in (spread, near)] if len(near) else [fit_map(spread, n_buckets)]
+
+    return dict(zip(job.ordered, map(fit, zip(*samples, strict=True)), strict=True))
 
 
 def _count(job: _Job, pieces: Pieces) -> tuple[ClassCounts, list[Search], dict[int, Found | None]]:
@@ -115,7 +128,7 @@ def _count(job: _Job, pieces: Pieces) -> tuple[ClassCounts, list[Search], dict[i
     others = [position for position in job.features.positions if position not in maps]
 
     def count(piece: Any, target: Target) -> list[Any]:
-        dealt = (job.deal(piece, target, *each) for each in maps.items())
+        dealt = (job.deal(piece, target, position, *own) for position, own in maps.items())
         histograms = [count_rows(each.buckets, each.rows, len(target.classes), each.n_buckets) for each in dealt]
         labels = ClassCounts(target.classes, count_keys(target.codes, target.weights)[1])
         return [Counted(labels, histograms), *(job.tally(piece, target, position) for position in others)]
@@ -126,8 +139,8 @@ def _count(job: _Job, pieces: Pieces) -> tuple[ClassCounts, list[Search], dict[i
     )
     rule = job.rule(labels.counts.sum())
     searches = [
-        Search.start(position, job.ordered[position], bucket_map, histogram, rule)
-        for (position, bucket_map), histogram in zip(maps.items(), histograms, strict=True)
+        Search.start(position, job.ordered[position], own[0], histogram, rule)
+        for (position, own), histogram in zip(maps.items(), histograms, strict=True)
     ]
     return labels, searches, dict(zip(others, subsets, strict=True))
 

@@ -48,7 +48,7 @@ def _locate(x: Any, y: Any, row: Any, grid: Any) -> Any:
 
 
 @by_type
-def _read_ahead(column: Any, row: Any, n_rows: Any) -> Any:
+def read_ahead(column: Any, row: Any, n_rows: Any) -> Any:
     """The processor's own prefetcher stops at each page's end."""
 
     def fetch(column: Any, row: Any, n_rows: Any) -> None:
@@ -80,8 +80,8 @@ def count_each(x: Array | None, y: Array, grid: Grid, weights: Array | None, cou
 @step
 def _locate_stride(x: Array | None, y: Array, start: int, grid: Grid, cells: Array) -> bool:
     """Write the cells of _STRIDE rows, with vectors. Returns whether any is outside the grid."""
-    _read_ahead(x, start, _STRIDE)
-    _read_ahead(y, start, _STRIDE)
+    read_ahead(x, start, _STRIDE)
+    read_ahead(y, start, _STRIDE)
     strays = False
     for i in range(_STRIDE):
         cells[i], outside = _locate(x, y, np.uint64(start + i), grid)
@@ -115,7 +115,7 @@ def weigh_few(x: Array | None, y: Array, grid: Grid, weights: Array, counts: Arr
     cells, sums = stack_array(_STRIDE, np.uint64), stack_array(_WEIGHED_FLOATS, np.float64)
     done = 0
     while done + _STRIDE <= len(y) and not _locate_stride(x, y, done, grid, cells):
-        _read_ahead(weights, done, _STRIDE)
+        read_ahead(weights, done, _STRIDE)
         for cell in range(len(counts)):
             lanes = window(sums, cell * LANE_FLOATS, _WEIGHED_FLOATS)
             for i in range(_STRIDE):
@@ -153,7 +153,7 @@ def count_many(x: Array | None, y: Array, grid: Grid, low_bytes: Array, counts: 
     """Counts in the zeroed `low_bytes`, which fit the cache eight times better, and carries into `counts`."""
     done = len(y)
     for row in range(len(y)):
-        _read_ahead(y, row, 1)
+        read_ahead(y, row, 1)
         cell, outside = _locate(x, y, row, grid)
         if outside:
             done = row
@@ -167,8 +167,9 @@ def count_many(x: Array | None, y: Array, grid: Grid, low_bytes: Array, counts: 
     return done
 
 
-@step
-def _extent(keys: Array) -> tuple[int, int]:
+@kernel
+def extent(keys: Array) -> tuple[int, int]:
+    """The least and the greatest of one or more integers."""
     low = high = keys[0]
     for i in range(len(keys)):
         low, high = least(low, keys[i]), most(high, keys[i])
@@ -176,15 +177,9 @@ def _extent(keys: Array) -> tuple[int, int]:
 
 
 @kernel
-def extent(keys: Array) -> tuple[int, int]:
-    """The least and the greatest of one or more integers."""
-    return _extent(keys)
-
-
-@kernel
 def impurity_of_few(labels: Array, criterion: int) -> float:
     """Count and score in one call, where the calls are the cost. Gives -1 if the labels lie far apart."""
-    low, high = _extent(labels)
+    low, high = extent(labels)
     if distance(low, high) >= _SMALL_TABLE:
         return -1.0
     counts = window(stack_array(_SMALL_TABLE, np.int64), 0, signed(distance(low, high)) + 1)
@@ -193,88 +188,6 @@ def impurity_of_few(labels: Array, criterion: int) -> float:
     for row in range(len(labels)):
         counts[distance(low, labels[row])] += 1
     return describe(counts, criterion).impurity
-
-
-@kernel
-def encode_few(keys: Array, codes: Array, present: Array) -> int:
-    """Number the keys that occur, in ascending order. Returns how many, or 0 if they lie far apart."""
-    low, high = _extent(keys)
-    if distance(low, high) >= _SMALL_TABLE:
-        return 0
-    code_of = stack_array(_SMALL_TABLE, np.uint8)
-    for offset in range(_SMALL_TABLE):
-        code_of[offset] = 0
-    for row in range(len(keys)):
-        code_of[distance(low, keys[row])] = 1
-    n_present = 0
-    for offset in range(signed(distance(low, high)) + 1):
-        if code_of[offset]:
-            code_of[offset], present[n_present] = n_present, signed(low) + offset
-            n_present += 1
-    for row in range(len(keys)):
-        codes[row] = code_of[distance(low, keys[row])]
-    return n_present
-
-
-@kernel
-def sample_keys(keys: Array, stride: int, present: Array) -> int:
-    """List the distinct ones of `keys[::stride]` in ascending order. Returns how many, or 0 if they do not fit."""
-    n_present = 0
-    for row in range(0, len(keys), stride):
-        is_known = False
-        for i in range(n_present):
-            is_known |= present[i] == keys[row]
-        if not is_known:
-            if n_present == len(present):
-                return 0
-            place, n_present = n_present, n_present + 1
-            while place and present[place - 1] > keys[row]:
-                present[place], place = present[place - 1], place - 1
-            present[place] = keys[row]
-    return n_present
-
-
-@step
-def _match_rows(keys: Array, start: int, n_rows: int, present: Array, codes: Array) -> bool:
-    found, strays = stack_array(_STRIDE, np.uint64), np.uint64(0)
-    for i in range(n_rows):
-        found[i] = _SMALL_TABLE
-    for code in range(len(present)):
-        key = present[code]
-        for i in range(n_rows):
-            found[i] = np.uint64(code) if keys[np.uint64(start + i)] == key else found[i]
-    for i in range(n_rows):
-        codes[np.uint64(start + i)], strays = found[i], strays | found[i]
-    return signed(strays) < _SMALL_TABLE
-
-
-@kernel
-def match_keys(keys: Array, present: Array, codes: Array) -> bool:
-    """Write each key's position among a few, by comparing whole vectors. Returns whether all are among them."""
-    for start in range(0, len(keys) - _STRIDE + 1, _STRIDE):
-        _read_ahead(keys, start, _STRIDE)
-        if not _match_rows(keys, start, _STRIDE, present, codes):
-            return False
-    return _match_rows(keys, len(keys) & -_STRIDE, len(keys) % _STRIDE, present, codes)
-
-
-@kernel
-def narrow_integers(keys: Array, out: Array) -> bool:
-    """Write keys as bytes. Returns whether all fit."""
-    strays = False
-    for start in range(0, len(keys), _STRIDE):
-        _read_ahead(keys, start, _STRIDE)
-        block, narrow = window(keys, start, start + _STRIDE), window(out, start, len(out))
-        for i in range(len(block)):
-            narrow[i] = block[i]
-            strays |= is_outside(0, _SMALL_TABLE, block[i])
-    return not strays
-
-
-@kernel
-def recode(keys: Array, low: int, mapping: Array, out: Array) -> None:
-    for i in range(len(keys)):
-        out[i] = mapping[distance(low, keys[i])]
 
 
 @kernel
