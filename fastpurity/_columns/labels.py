@@ -102,13 +102,17 @@ def list_classes(labels: Labels, keys: Array) -> tuple[Array, Any]:
     return (classes, slice(None)) if order is None else (classes[order], order)
 
 
+def ends_with_missing(labels: Labels, keys: Array) -> bool:
+    return labels.missing is not None and labels.missing in keys[-1:].tolist()
+
+
 def number_classes(labels: Labels, keys: Array) -> tuple[Array, Array, bool]:
     """Codes for some of a column's `keys`, their classes, and whether the last of those is the missing one."""
     codes, present = number_keys(keys)
     classes, order = list_classes(labels, present)
-    if isinstance(order, slice):
-        return codes, classes, labels.missing is not None and labels.missing in present[-1:].tolist()
-    return recoded(codes, 0, order.argsort().astype(codes.dtype)), classes, bool(present[order[-1]] == labels.missing)
+    if not isinstance(order, slice):
+        codes, present = recoded(codes, 0, order.argsort().astype(codes.dtype)), present[order]
+    return codes, classes, ends_with_missing(labels, present)
 
 
 def count_missing(labels: Labels, weights: Array | None) -> int:

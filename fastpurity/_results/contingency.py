@@ -8,7 +8,7 @@ import numpy as np
 
 from .._arrays import Array
 from .._columns.kinds import Labels
-from .._columns.labels import list_classes
+from .._columns.labels import ends_with_missing, list_classes
 from .._counting import Cells, count_pairs
 from .._options import bits_per_digit
 from .._tables import score_table
@@ -85,7 +85,7 @@ def _listed(labels: Labels, keys: Array, positions: Array) -> tuple[Array, Array
         places, used = np.empty(len(keys), np.int64), used[order]
         places[used] = np.arange(len(used))
         positions = places[positions]
-    return values, positions, labels.missing is not None and labels.missing in keys[used[-1:]].tolist()
+    return values, positions, ends_with_missing(labels, keys[used[-1:]])
 
 
 def listed_table(x: Labels, y: Labels, cells: Cells, counts: Array, missing_feature: str = "keep") -> Contingency:
