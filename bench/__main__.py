@@ -2,9 +2,9 @@
 
 import argparse
 
-from . import cluster, races, report, startup
+from . import cluster, growth, races, report, startup
 
-SUITES = ("targets", "startup", "sweep", "cluster")
+SUITES = ("targets", "growth", "startup", "sweep", "cluster")
 
 
 def main():
@@ -19,7 +19,7 @@ def main():
         print(report.cells(rows := races.measure(suite, keyword)), end="\n\n")
         text = report.sweep(rows)
     else:
-        text = {"startup": startup, "cluster": cluster}[suite].measure()
+        text = {"growth": growth, "startup": startup, "cluster": cluster}[suite].measure()
     print(text)
     if not keyword:
         report.publish(suite, f"{text}\n\n{report.machine()}")

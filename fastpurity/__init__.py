@@ -1,18 +1,18 @@
 """Fast, exact entropy, Gini impurity, information gain and best splits."""
 
+from ._arrays.threads import get_num_threads, set_num_threads
 from ._columns.kinds import Encoded
 from ._results.contingency import Contingency
 from ._results.counts import ClassCounts
 from ._results.ranking import FeatureScore, Ranking
 from ._results.split import Split, ThresholdScan
-from ._threads import get_num_threads, set_num_threads
-from ._warm_up import warm_up
 from .binning import mdl_cuts
 from .from_counts import entropy_from_counts, gain_from_counts, gini_from_counts
 from .gains import conditional_entropy, contingency, gain_ratio, gini_gain, information_gain, symmetric_uncertainty
 from .metrics import class_counts, encode, entropy, gini, grouped_impurity, impurity
 from .ranking import rank_features
 from .splits import best_split, scan_thresholds
+from .warmup import warm_up
 
 __version__ = "0.1.0"
 

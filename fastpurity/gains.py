@@ -1,87 +1,241 @@
-"""What a feature tells about the labels, with one branch for each of its distinct values.
+"""What a feature tells about the labels, with one branch for each of its distinct values."""
 
-`missing` is the policy for missing labels. `missing_feature="keep"` makes the rows that miss the feature one more
-branch; `"c45"` takes the gain on the known rows, times their share.
-"""
-
-from typing import Any
-
-from ._columns.read import any_lazy
-from ._dask import counts as lazy_counts
-from ._options import Missing, MissingFeature, bits_per_digit, check_choice, check_missing
-from ._results.contingency import Contingency, listed_table, scores_of
-from ._tables import count_pair, score_table
-from .kernels import tables
+from ._columns.options import bits_per_digit, check_choice
+from ._results.contingency import Contingency
+from ._sources import source_of
+from ._sources.protocol import Given, Source
+from .kernels.score import cell_scores
+from .kernels.score.cell_scores import Scores
+from .typing import IntoColumn, Missing, MissingFeature
 
 
-def _check_policies(missing: str, missing_feature: str) -> None:
-    check_missing(missing)
+def _source(given: Given, missing_feature: str) -> Source:
     check_choice("missing_feature", missing_feature, ("keep", "c45"))
+    return source_of(given)
 
 
-def _scores(x: Any, y: Any, sample_weight: Any, missing: str, missing_feature: str, x_name: str = "x") -> tables.Scores:
-    _check_policies(missing, missing_feature)
-    if any_lazy(x, y, sample_weight):
-        return lazy_counts.contingency(x, y, sample_weight, missing, missing_feature, scores_of, (x_name, "y"))
-    levels, _, _, cells = count_pair(x, y, sample_weight, missing, (x_name, "y"))
-    return score_table(cells, levels.missing if missing_feature == "c45" else None)
+def _scores(
+    x: object, y: object, sample_weight: object, missing: str, missing_feature: str, x_name: str = "x"
+) -> Scores:
+    return _source(Given(y, sample_weight, missing, x, x_name), missing_feature).scores(missing_feature)
 
 
 def contingency(
-    x: Any, y: Any, *, sample_weight: Any = None, missing: Missing = "raise", missing_feature: MissingFeature = "keep"
+    x: IntoColumn,
+    y: IntoColumn,
+    *,
+    sample_weight: IntoColumn | None = None,
+    missing: Missing = "raise",
+    missing_feature: MissingFeature = "keep",
 ) -> Contingency:
-    """The table of `x` against `y`, from which all five measures follow."""
-    _check_policies(missing, missing_feature)
-    if any_lazy(x, y, sample_weight):
-        return lazy_counts.contingency(x, y, sample_weight, missing, missing_feature, None)
-    levels, labels, weights, cells = count_pair(x, y, sample_weight, missing)
-    return listed_table(levels, labels, cells, weights.restored(cells.counts), missing_feature)
+    """Count a feature against the labels once, for several measures or to merge with other batches.
+
+    Parameters
+    ----------
+    x : column
+        The feature. Each distinct value is a branch.
+    y : column
+        Each row's class.
+    sample_weight : column, optional
+        Each row's weight, finite and not negative.
+    missing : {"raise", "drop", "keep"}, default "raise"
+        Whether missing labels are an error, are left out, or are a class.
+    missing_feature : {"keep", "c45"}, default "keep"
+        Whether the rows that miss the feature are a branch, or scale down the gain on the others, as in C4.5.
+
+    Returns
+    -------
+    Contingency
+
+    Examples
+    --------
+    >>> fp.contingency("aab", [0, 1, 1]).counts
+    array([[1, 1],
+           [0, 1]])
+    """
+    return _source(Given(y, sample_weight, missing, x), missing_feature).contingency(
+        lambda table: table, missing_feature
+    )
 
 
 def information_gain(
-    x: Any,
-    y: Any,
+    x: IntoColumn,
+    y: IntoColumn,
     *,
     base: float = 2,
-    sample_weight: Any = None,
+    sample_weight: IntoColumn | None = None,
     missing: Missing = "raise",
     missing_feature: MissingFeature = "keep",
 ) -> float:
-    """`H(y) - H(y | x)`, which is also the mutual information of the two."""
+    """`H(y) - H(y | x)`, which is also the mutual information of the two.
+
+    Parameters
+    ----------
+    x : column
+        The feature. Each distinct value is a branch.
+    y : column
+        Each row's class.
+    base : float, default 2
+        Of the logarithm: 2 for bits, `math.e` for nats.
+    sample_weight : column, optional
+        Each row's weight, finite and not negative.
+    missing : {"raise", "drop", "keep"}, default "raise"
+        Whether missing labels are an error, are left out, or are a class.
+    missing_feature : {"keep", "c45"}, default "keep"
+        Whether the rows that miss the feature are a branch, or scale down the gain on the others, as in C4.5.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> fp.information_gain("abcc", [0, 0, 1, 1])
+    1.0
+    """
     bits = bits_per_digit(base)
     return _scores(x, y, sample_weight, missing, missing_feature).information_gain / bits
 
 
 def conditional_entropy(
-    y: Any,
+    y: IntoColumn,
     *,
-    given: Any,
+    given: IntoColumn,
     base: float = 2,
-    sample_weight: Any = None,
+    sample_weight: IntoColumn | None = None,
     missing: Missing = "raise",
     missing_feature: MissingFeature = "keep",
 ) -> float:
-    """`H(y | given)`: the entropy that remains within the branches."""
+    """`H(y | given)`: the entropy that remains within the branches.
+
+    Parameters
+    ----------
+    y : column
+        Each row's class.
+    given : column
+        The feature. Each distinct value is a branch.
+    base : float, default 2
+        Of the logarithm: 2 for bits, `math.e` for nats.
+    sample_weight : column, optional
+        Each row's weight, finite and not negative.
+    missing : {"raise", "drop", "keep"}, default "raise"
+        Whether missing labels are an error, are left out, or are a class.
+    missing_feature : {"keep", "c45"}, default "keep"
+        Whether the rows that miss the feature are a branch, or scale down the gain on the others, as in C4.5.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> fp.conditional_entropy([0, 1, 1, 1], given="aabb")
+    0.5
+    """
     bits = bits_per_digit(base)
     return _scores(given, y, sample_weight, missing, missing_feature, "given").conditional_entropy / bits
 
 
 def gini_gain(
-    x: Any, y: Any, *, sample_weight: Any = None, missing: Missing = "raise", missing_feature: MissingFeature = "keep"
+    x: IntoColumn,
+    y: IntoColumn,
+    *,
+    sample_weight: IntoColumn | None = None,
+    missing: Missing = "raise",
+    missing_feature: MissingFeature = "keep",
 ) -> float:
-    """The labels' Gini impurity minus the size-weighted impurity of the branches."""
+    """The labels' Gini impurity minus the size-weighted impurity of the branches.
+
+    Parameters
+    ----------
+    x : column
+        The feature. Each distinct value is a branch.
+    y : column
+        Each row's class.
+    sample_weight : column, optional
+        Each row's weight, finite and not negative.
+    missing : {"raise", "drop", "keep"}, default "raise"
+        Whether missing labels are an error, are left out, or are a class.
+    missing_feature : {"keep", "c45"}, default "keep"
+        Whether the rows that miss the feature are a branch, or scale down the gain on the others, as in C4.5.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> fp.gini_gain("abcc", [0, 0, 1, 1])
+    0.5
+    """
     return _scores(x, y, sample_weight, missing, missing_feature).gini_gain
 
 
 def gain_ratio(
-    x: Any, y: Any, *, sample_weight: Any = None, missing: Missing = "raise", missing_feature: MissingFeature = "keep"
+    x: IntoColumn,
+    y: IntoColumn,
+    *,
+    sample_weight: IntoColumn | None = None,
+    missing: Missing = "raise",
+    missing_feature: MissingFeature = "keep",
 ) -> float:
-    """Information gain over `H(x)`, or 0 for a constant feature."""
-    return tables.gain_ratio(_scores(x, y, sample_weight, missing, missing_feature))
+    """Information gain over `H(x)`, or 0 for a constant feature.
+
+    Parameters
+    ----------
+    x : column
+        The feature. Each distinct value is a branch.
+    y : column
+        Each row's class.
+    sample_weight : column, optional
+        Each row's weight, finite and not negative.
+    missing : {"raise", "drop", "keep"}, default "raise"
+        Whether missing labels are an error, are left out, or are a class.
+    missing_feature : {"keep", "c45"}, default "keep"
+        Whether the rows that miss the feature are a branch, or scale down the gain on the others, as in C4.5.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> fp.gain_ratio("abcd", [0, 0, 1, 1])
+    0.5
+    """
+    return cell_scores.gain_ratio(_scores(x, y, sample_weight, missing, missing_feature))
 
 
 def symmetric_uncertainty(
-    x: Any, y: Any, *, sample_weight: Any = None, missing: Missing = "raise", missing_feature: MissingFeature = "keep"
+    x: IntoColumn,
+    y: IntoColumn,
+    *,
+    sample_weight: IntoColumn | None = None,
+    missing: Missing = "raise",
+    missing_feature: MissingFeature = "keep",
 ) -> float:
-    """Information gain over the mean of `H(x)` and `H(y)`, or 0 where both are 0."""
-    return tables.symmetric_uncertainty(_scores(x, y, sample_weight, missing, missing_feature))
+    """Information gain over the mean of `H(x)` and `H(y)`, or 0 where both are 0.
+
+    Parameters
+    ----------
+    x : column
+        The feature. Each distinct value is a branch.
+    y : column
+        Each row's class.
+    sample_weight : column, optional
+        Each row's weight, finite and not negative.
+    missing : {"raise", "drop", "keep"}, default "raise"
+        Whether missing labels are an error, are left out, or are a class.
+    missing_feature : {"keep", "c45"}, default "keep"
+        Whether the rows that miss the feature are a branch, or scale down the gain on the others, as in C4.5.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> fp.symmetric_uncertainty("abcc", [0, 0, 1, 1])
+    0.8
+    """
+    return cell_scores.symmetric_uncertainty(_scores(x, y, sample_weight, missing, missing_feature))

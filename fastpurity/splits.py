@@ -1,111 +1,138 @@
-"""Two-branch splits.
+"""Two-branch splits."""
 
-`min_samples_leaf` counts rows, and `min_weight_fraction_leaf` is a share of the total weight. Rows that miss the
-feature go to the side where they gain more.
-"""
+from functools import partial
 
-from typing import Any
-
-import numpy as np
-
-from ._columns.features import categorical_positions, separate_target
-from ._columns.ordered import as_ordered
-from ._columns.read import any_lazy, check_rows, read_column, read_table
-from ._columns.target import Target, read_target
-from ._dask import splits as lazy_splits
-from ._options import Criterion, Missing, check_missing, read_criterion, read_leaf_limits
+from ._algorithms.splits.contest import Goal
+from ._algorithms.splits.full_scan import scan_feature
+from ._algorithms.splits.search import find_best_split
+from ._columns.options import check_missing, read_criterion, read_leaf_fraction, read_leaf_rows
+from ._columns.weights import Weights
 from ._results.split import Split, ThresholdScan
-from ._search.columns import search_column, search_table
-from ._search.found import Rows, threshold_split
-from ._search.scan import scan_column
-from .kernels.nodes import Rule
+from ._sources import source_of
+from ._sources.memory.source import MemorySource
+from ._sources.protocol import Given
+from .typing import Categorical, Criterion, IntoColumn, IntoTable, Missing
 
 
-def _rule(criterion: int, limits: tuple[int, float], target: Target) -> Rule:
-    min_rows, fraction = limits
-    total = float(target.weights.sum()) if fraction and target.weights is not None else len(target.codes)
-    return Rule(criterion, min_rows, fraction * total)
+def _read_goal(
+    criterion: str, base: float, min_samples_leaf: float, min_weight_fraction_leaf: float
+) -> tuple[Goal, float]:
+    code, bits = read_criterion(criterion, base)
+    return Goal(code, read_leaf_rows(min_samples_leaf), read_leaf_fraction(min_weight_fraction_leaf)), bits
 
 
-def _in_users_units(split: Split | None, bits: float, target: Target | None) -> Split | None:
+def _in_users_units(split: Split | None, bits: float, weights: Weights) -> Split | None:
     if split is not None:
         split.gain /= bits
-        if target is not None and target.given.scale != 1:
-            split.left_counts, split.right_counts = map(target.given.restored, (split.left_counts, split.right_counts))
+        if weights.scale != 1:
+            split.left_counts, split.right_counts = map(weights.restored, (split.left_counts, split.right_counts))
     return split
 
 
 def scan_thresholds(
-    x: Any,
-    y: Any,
+    x: IntoColumn,
+    y: IntoColumn,
     criterion: Criterion = "entropy",
     *,
     base: float = 2,
-    sample_weight: Any = None,
+    sample_weight: IntoColumn | None = None,
     missing: Missing = "raise",
-    min_samples_leaf: int = 1,
+    min_samples_leaf: float = 1,
     min_weight_fraction_leaf: float = 0,
 ) -> ThresholdScan:
-    """The gain at every admissible threshold of an ordered column. Unsorted input is sorted first."""
-    code, bits = read_criterion(criterion, base)
-    limits = read_leaf_limits(min_samples_leaf, min_weight_fraction_leaf)
-    column, target = read_column(x, "x"), read_target(y, sample_weight, missing)
-    check_rows("x", len(column), target.n_given)
-    ordered = as_ordered(column, target.keep, "x")
-    scan = scan_column(
-        Rows(ordered.values, target.codes, target.weights), len(target.classes), _rule(code, limits, target)
-    )
-    if scan is None:
-        return ThresholdScan(np.empty(0), np.empty(0), np.empty(0, np.int64), np.empty(0, bool), None, criterion)
+    """The gain at every admissible threshold of an ordered column.
 
-    sides = scan.neighbours() if ordered.decode else (None, None)
-    arrays = [ordered.thresholds(scan.thresholds, *sides), scan.gains, scan.n_left, scan.missing_left]
-    if limits != (1, 0):
-        admissible = scan.gains >= 0
-        arrays = [array[admissible] for array in arrays]
+    Rows that miss the feature go to the side where they gain more.
+
+    Parameters
+    ----------
+    x : column
+        Numbers, dates or durations, in any order.
+    y : column
+        Each row's class.
+    criterion : {"entropy", "gini"}, default "entropy"
+        The impurity.
+    base : float, default 2
+        Of the logarithm: 2 for bits, `math.e` for nats.
+    sample_weight : column, optional
+        Each row's weight, finite and not negative.
+    missing : {"raise", "drop", "keep"}, default "raise"
+        Whether missing labels are an error, are left out, or are a class.
+    min_samples_leaf : int or float, default 1
+        The fewest rows in a branch, as a number or as a fraction of all.
+    min_weight_fraction_leaf : float, default 0
+        The least share of the total weight in a branch.
+
+    Returns
+    -------
+    ThresholdScan
+
+    Examples
+    --------
+    >>> scan = fp.scan_thresholds([1, 2, 3, 4], "aabb")
+    >>> scan.thresholds.tolist(), scan.gains.round(2).tolist()
+    ([1.5, 2.5, 3.5], [0.31, 1.0, 0.31])
+    """
+    goal, bits = _read_goal(criterion, base, min_samples_leaf, min_weight_fraction_leaf)
+    check_missing(missing)
+    features = MemorySource(Given(y, sample_weight, missing, x)).features("column")
+    ((candidates, best),) = features.map(lambda target: partial(scan_feature, goal, target))
+    thresholds, gains, n_left, missing_left = candidates
     if bits != 1:
-        arrays[1] /= bits
-    cut = scan.best(0.0)
-    found = cut and threshold_split(*cut, ordered, target.classes, len(target.codes))
-    thresholds, gains, n_left, missing_left = arrays
-    best = _in_users_units(found.split if found else None, bits, target)
-    return ThresholdScan(thresholds, gains, n_left, missing_left, best, criterion)
+        gains /= bits
+    return ThresholdScan(
+        thresholds, gains, n_left, missing_left, _in_users_units(best, bits, features.weights), criterion
+    )
 
 
 def best_split(
-    x: Any,
-    y: Any,
+    x: IntoColumn | IntoTable,
+    y: IntoColumn | str,
     criterion: Criterion = "entropy",
     *,
-    categorical: Any = None,
+    categorical: Categorical = None,
     base: float = 2,
-    sample_weight: Any = None,
+    sample_weight: IntoColumn | str | None = None,
     missing: Missing = "raise",
-    min_samples_leaf: int = 1,
+    min_samples_leaf: float = 1,
     min_weight_fraction_leaf: float = 0,
 ) -> Split | None:
     """The exact best split of a column, or of any column of a table.
 
-    Returns `None` if the labels are pure or no split is admissible. Strings, booleans, categoricals and `Encoded` split
-    into subsets, as do the columns that `categorical` lists by name or position (`True` for all). Beside a data frame,
-    `y` may name the target column. Of tied splits, the first column wins, and then the lowest threshold.
+    Rows that miss the feature go to the side where they gain more. Of tied splits, the first column wins, and then the
+    lowest threshold.
+
+    Parameters
+    ----------
+    x : column or table
+        Ordered columns split at a threshold. Strings, booleans, categoricals and `Encoded` split into subsets.
+    y : column or str
+        Each row's class or, beside a data frame, the name of that column.
+    criterion : {"entropy", "gini"}, default "entropy"
+        The impurity.
+    categorical : names, positions, mask or bool, optional
+        The columns to treat as categories although they are ordered, or `True` for all.
+    base : float, default 2
+        Of the logarithm: 2 for bits, `math.e` for nats.
+    sample_weight : column or str, optional
+        Each row's weight or, beside a data frame, the name of that column.
+    missing : {"raise", "drop", "keep"}, default "raise"
+        Whether missing labels are an error, are left out, or are a class.
+    min_samples_leaf : int or float, default 1
+        The fewest rows in a branch, as a number or as a fraction of all.
+    min_weight_fraction_leaf : float, default 0
+        The least share of the total weight in a branch.
+
+    Returns
+    -------
+    Split or None
+        `None` if the labels are pure or no split is admissible.
+
+    Examples
+    --------
+    >>> fp.best_split([14.0, 21.0, 33.0, 40.0], ["crucian", "crucian", "carp", "carp"])
+    Split(x <= 27.0, gain=1, n_left=2, n_right=2, missing_left=False)
     """
-    code, bits = read_criterion(criterion, base)
-    limits = read_leaf_limits(min_samples_leaf, min_weight_fraction_leaf)
-    if any_lazy(x, y, sample_weight):
-        check_missing(missing)
-        return _in_users_units(
-            lazy_splits.best_split(x, y, sample_weight, missing, categorical, code, limits), bits, None
-        )
-    table = read_table(x, "x")
-    if table is None:
-        column, target = read_column(x, "x"), read_target(y, sample_weight, missing)
-        as_categories = categorical is not None and bool(categorical_positions(categorical, [getattr(x, "name", 0)]))
-        found = search_column(column, as_categories, target, _rule(code, limits, target), 0.0, "x")
-        return _in_users_units(found.split if found else None, bits, target)
-    positions, y = separate_target(table, y)
-    target = read_target(y, sample_weight, missing)
-    check_rows("x", table.n_rows, target.n_given)
-    return _in_users_units(
-        search_table(table, positions, categorical, target, _rule(code, limits, target)), bits, target
-    )
+    goal, bits = _read_goal(criterion, base, min_samples_leaf, min_weight_fraction_leaf)
+    features = source_of(Given(y, sample_weight, missing, x)).features("either", categorical)
+    return _in_users_units(find_best_split(features, goal), bits, features.weights)

@@ -1,18 +1,20 @@
 import pytest
 
 import fastpurity as fp
-from fastpurity import _sorting
-from fastpurity._search import scan, thresholds
+from fastpurity._algorithms.splits import full_scan, search, thresholds
+from fastpurity._arrays import sorting
+from fastpurity._arrays.threads import cut
+from fastpurity._sources.memory import features
 
 
 @pytest.fixture
 def small_limits(monkeypatch):
     """Lets a few dozen rows reach the paths that large inputs take."""
-    monkeypatch.setattr(thresholds, "SORTED_ROWS", 4)
+    monkeypatch.setattr(search, "SORTED_ROWS", 4)
     monkeypatch.setattr(thresholds, "MIN_BUCKETS", 2)
-    monkeypatch.setattr(thresholds, "THREAD_ROWS", 16)
-    monkeypatch.setattr(scan, "MIN_BLOCK_ROWS", 8)
-    monkeypatch.setattr(_sorting, "ARGSORT_ROWS", 8)
+    monkeypatch.setattr(features, "row_parts", lambda n_rows: cut(n_rows, min(n_rows // 16, 3)))
+    monkeypatch.setattr(full_scan, "MIN_BLOCK_ROWS", 8)
+    monkeypatch.setattr(sorting, "ARGSORT_ROWS", 8)
 
 
 @pytest.fixture

@@ -1,5 +1,7 @@
 """Bad input gets an error that names its cause."""
 
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -19,6 +21,11 @@ FRAME = pd.DataFrame({"a": [1, 2], "lists": [[1], [2]]})
         (lambda: fp.information_gain([], []), ValueError, "empty"),
         (lambda: fp.best_split([], []), ValueError, "empty"),
         (lambda: fp.rank_features(np.ones((2, 0)), [0, 1]), ValueError, "no feature columns"),
+        (lambda: fp.entropy(io.BytesIO(b"a")), TypeError, "open file"),
+        (lambda: fp.impurity([1], "entropy", impurity_t="gini"), ValueError, "disagree"),
+        (lambda: fp.mdl_cuts([1], [1], weight_kind="rows"), ValueError, "weight_kind must be"),
+        (lambda: fp.rank_features(np.eye(2), [0, 1], categorical=np.array([2])), ValueError, "names 2"),
+        (lambda: fp.rank_features(np.eye(2), [0, 1])["a"], KeyError, "a"),
         (lambda: fp.entropy(3), TypeError, "labels must be"),
         (lambda: fp.entropy({"a": 1}), TypeError, "entropy_from_counts"),
         (lambda: fp.entropy({1, 2}), TypeError, "entropy_from_counts"),
@@ -45,7 +52,7 @@ FRAME = pd.DataFrame({"a": [1, 2], "lists": [[1], [2]]})
         (lambda: fp.best_split([1, 2], [0.5, 1]), ValueError, "y has floats"),
         (lambda: fp.best_split([1, 2], [0, None]), ValueError, "y has 1 missing value;"),
         (lambda: fp.best_split([1, 2], [0, 1], min_samples_leaf=0), ValueError, "min_samples_leaf"),
-        (lambda: fp.best_split([1, 2], [0, 1], min_samples_leaf=0.5), TypeError, "min_samples_leaf"),
+        (lambda: fp.best_split([1, 2], [0, 1], min_samples_leaf=1.5), ValueError, "min_samples_leaf"),
         (lambda: fp.best_split([1, 2], [0, 1], min_weight_fraction_leaf=0.6), ValueError, "min_weight_fraction"),
         (lambda: fp.best_split([[1, 2], [3]], [0, 1]), ValueError, "differ in length"),
         (lambda: fp.best_split(FRAME, "b"), ValueError, "y names 'b'"),

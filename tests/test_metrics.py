@@ -233,3 +233,14 @@ def test_a_memory_map_is_counted_without_a_copy(tmp_path):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < labels.nbytes // 8
+
+
+def test_each_slice_of_counts_has_its_own_scale():
+    assert fp.entropy_from_counts([[1e308, 1e308], [1e-320, 1e-320]]).tolist() == [1, 1]
+
+
+@pytest.mark.parametrize("wrap", [np.array, pd.DataFrame, np.ma.masked_invalid, lambda rows: np.array(rows, object)])
+def test_rows_of_probabilities_are_refused(wrap):
+    with pytest.raises(ValueError, match="from_counts"):
+        fp.gini(wrap([[0.33, 0.66, NAN], [0.1, 0.4, 0.5]]), axis=1, missing="drop")
+    assert fp.gini(wrap([[0.5, 0.5], [0.1, 0.4]]), axis=1).tolist() == [0, 0.5]

@@ -24,7 +24,7 @@ def test_mdl_cuts_match_the_oracle(seed):
     y = rng.integers(0, 2 + seed % 4, 90)
     x = np.where(rng.random(90) < 0.1, np.nan, (y + rng.normal(size=90) * 0.4).round(1))
     weights = weights_for(rng, 90)
-    assert fp.mdl_cuts(x, y, sample_weight=weights).tolist() == near(
+    assert fp.mdl_cuts(x, y, sample_weight=weights, weight_kind="relative").tolist() == near(
         naive.mdl_cuts(x.tolist(), y.tolist(), plain_list(weights))
     )
 
@@ -60,11 +60,11 @@ def test_signal_outranks_identifiers_from_every_library(columns):
 
 def test_scores_are_those_of_the_single_functions(columns):
     y, weights = columns["y"], np.arange(2000) % 5
-    for score in fp.rank_features(pd.DataFrame(columns), "y", sample_weight=weights):
+    for score in fp.rank_features(pd.DataFrame(columns), "y", sample_weight=weights, weight_kind="relative"):
         x = columns[score.feature]
         assert score.n_missing == sum(value is None for value, weight in zip(x, weights, strict=True) if weight)
         if score.kind == "numeric":
-            assert list(score.cuts) == fp.mdl_cuts(x, y, sample_weight=weights).tolist()
+            assert list(score.cuts) == fp.mdl_cuts(x, y, sample_weight=weights, weight_kind="relative").tolist()
             x = [value and np.searchsorted(score.cuts, value) for value in x]
         table = fp.contingency(x, y, sample_weight=weights)
         assert score.n_levels == len(table.levels)
@@ -165,3 +165,24 @@ def test_a_tuple_names_the_target():
 def test_progress_bar(capsys):
     fp.rank_features(np.eye(3), [0, 1, 1], progress=True)
     assert "3/3" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("weight_kind", [None, "counts", "relative"])
+@pytest.mark.parametrize("categorical", [False, True])
+def test_sparse_columns_that_most_classes_never_reach(weight_kind, categorical):
+    rng = np.random.default_rng(0)
+    y = np.minimum(rng.geometric(0.08, 3000), 60)
+    X = (y[:, None] == np.arange(1, 21)) * rng.integers(-1, 4, (3000, 20)) + (rng.random((3000, 20)) < 0.002)
+    options = {"sample_weight": weight_kind and rng.integers(0, 5, 3000), "weight_kind": weight_kind}
+    sparse, dense = (
+        sorted(fp.rank_features(each, y, categorical=categorical, **options)) for each in (scipy.sparse.csr_array(X), X)
+    )
+    assert categorical or any(score.cuts for score in dense)
+    for found, expected in zip(sparse, dense, strict=True):
+        assert (found[:5], found[5:]) == (expected[:5], near(expected[5:], 1e-11))
+
+
+@pytest.mark.parametrize("layout", ["coo", "dia", "lil", "dok", "bsr"])
+def test_every_sparse_layout(layout):
+    X, y = scipy.sparse.eye(4), [0, 1, 0, 1]
+    assert fp.rank_features(X.asformat(layout), y, categorical=True) == fp.rank_features(X.tocsr(), y, categorical=True)

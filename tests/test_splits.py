@@ -13,8 +13,8 @@ from sklearn import datasets
 from sklearn.tree import DecisionTreeClassifier
 
 import fastpurity as fp
-from fastpurity._search import thresholds
-from fastpurity.kernels.bounds import OPEN, SKIP
+from fastpurity._algorithms.splits import thresholds
+from fastpurity.kernels.split.bounds import OPEN, SKIP
 
 from . import naive
 from .zoo import COLUMNS, assert_same_split, near, plain_list, problem
@@ -72,9 +72,9 @@ def test_a_bound_that_is_too_tight_is_caught(mistake, small_limits, monkeypatch)
     def too_tight(node, floor):
         if mistake == "raises the floor":
             return honest(node, 0.05)
-        marks, n_open = honest(node, floor)
+        marks = honest(node, floor)
         marks[np.flatnonzero(marks == OPEN)[-1:]] = SKIP
-        return marks, n_open
+        return marks
 
     monkeypatch.setattr(thresholds, "mark", too_tight)
     with pytest.raises(AssertionError):
@@ -159,7 +159,7 @@ def test_missing_rows():
     assert fp.best_split([NAN, 1, 2, 3], [0, 0, 1, 1]).missing_left
     assert not fp.best_split([NAN, NAN, 1, 2], [0, 1, 0, 1]).missing_left
     alone = fp.best_split([1, 2, None], [0, 0, 1])
-    assert (alone.threshold, alone.n_right, alone.missing_left) == (2, 1, False)
+    assert (alone.threshold, alone.n_right, alone.missing_left) == (np.inf, 1, False)
     assert fp.best_split([1, 2, 3], [0, 0, 1]).goes_left([None, 9]).tolist() == [True, False]
     assert fp.best_split([NAN, NAN], [0, 1]) is fp.best_split([None, None], [0, 1]) is None
     assert len(fp.scan_thresholds([NAN, NAN], [0, 1])) == 0
@@ -215,3 +215,34 @@ def test_split_prints_pickles_and_converts_units():
     assert (split.gain_ratio, split.classes.tolist(), split.left_counts.tolist()) == (1, ["a", "b"], [2, 0])
     assert split.goes_left(frame[["kind", "size"]]).tolist() == [True, True, False, False]
     assert fp.best_split(frame, "kind", base=4).gain == fp.scan_thresholds([1, 2], [0, 1], base=4).gains[0] == 0.5
+
+
+def test_a_column_that_is_gone_is_not_replaced_by_another():
+    frame = pd.DataFrame({0: [1, 2], 1: [5, 5]})
+    split = fp.best_split(frame, [0, 1])
+    assert split.goes_left(frame.to_numpy()).tolist() == [True, False]
+    for others in (frame[[1]], frame.rename(columns={0: "a", 1: "b"})):
+        with pytest.raises(ValueError, match="not among"):
+            split.goes_left(others)
+
+
+@pytest.mark.parametrize(
+    ("x", "others"),
+    [
+        (np.array([2**60, 2**60 + 2]), np.array([2.0**60, 2.0**60 + 256])),
+        (np.array([0, 2.0**61]), np.array([2**60, 2**60 + 1])),
+        (np.array([-(2**62), -(2**61)]), [-(2**70), 0]),
+        (np.array([2**64 - 4, 2**64 - 1], "u8"), [2**64 - 3, 2**64 - 2]),
+        ([Decimal("0.1"), Decimal("0.3")], np.array([0.19999999999999998, 0.2])),
+    ],
+)
+def test_thresholds_compare_exactly_with_other_types(x, others):
+    assert fp.best_split(x, [0, 1]).goes_left(others).tolist() == [True, False]
+
+
+def test_a_split_stored_without_newer_fields():
+    split = fp.best_split([1, 2], [0, 1])
+    _, state = split.__reduce_ex__(2)[2]
+    stored = fp.Split.__new__(fp.Split)
+    stored.__setstate__((None, {name: state[name] for name in list(fp.Split.__slots__)[:12]}))
+    assert (stored, stored.goes_left([2]).tolist()) == (split, [False])

@@ -1,27 +1,36 @@
 """Columns in Arrow's format, whichever library holds them."""
 
 import ctypes
+import json
 from collections.abc import Callable
+from dataclasses import replace
 from decimal import Decimal
-from typing import Any
+from functools import partial
+from typing import cast
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from .._arrays import Array, converted, memory_at
-from .._hashing import Chunk, hash_chunks
-from .._threads import run
-from ..kernels.hashing import ADDRESS, LENGTH, NULL, Offsets, Views
-from .arrow_stream import Block, Exported, Schema
+from .._arrays.hashing import Chunk, hash_chunks
+from .._arrays.layout import converted, memory_at
+from .._arrays.numbering import number_keys, recoded
+from .._arrays.threads import run
+from .._numba.decorators import Array
+from ..kernels.encode.hash_table import ADDRESS, LENGTH, NULL, FixedWidth, Offsets, Views
+from .arrow_stream import Block, Field, Stream
 from .kinds import Column, Labels, Values
 from .labels import as_labels
+from .libraries import library
 from .objects import object_array, read_objects
+from .times import time_of_day
 
 _NUMBERS = dict(zip("cCsSiIlLefg", ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8"], strict=True))
 _UNITS = {"s": "s", "m": "ms", "u": "us", "n": "ns"}
+_NANOSECONDS = {"s": 10**9, "m": 10**6, "u": 10**3, "n": 1}
 _STRINGS = {"u", "U", "vu", "z", "Z", "vz"}
 
 
-def _joined(pieces: list[Array], dtype: Any) -> Array:
+def _joined(pieces: list[Array], dtype: DTypeLike) -> Array:
     if len(pieces) == 1:
         return pieces[0]
     ends = np.cumsum([0, *map(len, pieces)])
@@ -34,55 +43,58 @@ def _joined(pieces: list[Array], dtype: Any) -> Array:
 
 def _bits(block: Block, buffer: int) -> Array:
     first, skipped = divmod(block.offset, 8)
-    packed = memory_at(block.buffers[buffer] + first, (skipped + block.length + 7) // 8, np.uint8, None)
+    packed = memory_at(block.buffers[buffer] + first, (skipped + block.length + 7) // 8, np.uint8, block.owner)
     return np.unpackbits(packed, bitorder="little")[skipped : skipped + block.length].view(bool)
 
 
-def _has_nulls(block: Block) -> bool:
-    return bool(block.null_count and block.buffers[0])
-
-
 def _nulls(blocks: list[Block]) -> Array | None:
-    if not any(map(_has_nulls, blocks)):
+    if not any(block.has_nulls for block in blocks):
         return None
-    return _joined([~_bits(block, 0) if _has_nulls(block) else np.zeros(block.length, bool) for block in blocks], bool)
+    return _joined([~_bits(block, 0) if block.has_nulls else np.zeros(block.length, bool) for block in blocks], bool)
 
 
-def _items(blocks: list[Block], dtype: Any, owner: Exported, per_row: int = 1) -> Array:
+def _items(blocks: list[Block], dtype: DTypeLike, per_row: int = 1) -> Array:
     width = np.dtype(dtype).itemsize * per_row
     pieces = [
-        memory_at(block.buffers[1] + block.offset * width, block.length * per_row, dtype, owner) for block in blocks
+        memory_at(block.buffers[1] + block.offset * width, block.length * per_row, dtype, block.owner)
+        for block in blocks
     ]
     return _joined(pieces, dtype)
 
 
-def _string_chunk(block: Block, layout: str, owner: Exported) -> Chunk:
-    validity = (block.buffers[0] if _has_nulls(block) else 0, block.offset)
+def _string_chunk(block: Block, layout: str) -> Chunk:
+    validity = (block.buffers[0] if block.has_nulls else 0, block.offset)
+    if layout[0] == "w":
+        width = int(layout[2:])
+        start = block.buffers[1] + width * block.offset
+        return Chunk(FixedWidth(start, width, width, start + width * block.length), block.length, block.owner, validity)
     if layout[0] == "v":
-        views, n_buffers = block.buffers[1] + 16 * block.offset, block.n_buffers - 3
+        views, n_buffers = block.buffers[1] + 16 * block.offset, len(block.buffers) - 3
         buffers = np.array(block.buffers[2 : 2 + n_buffers], np.int64)
         sizes = np.array((ctypes.c_int64 * n_buffers).from_address(block.buffers[2 + n_buffers]), np.int64)
-        return Chunk(Views(views, views + 16 * block.length, buffers, sizes), block.length, validity)
+        return Chunk(Views(views, views + 16 * block.length, buffers, sizes), block.length, block.owner, validity)
     dtype = np.dtype(np.int64 if layout.isupper() else np.int32)
-    offsets = memory_at(block.buffers[1] + dtype.itemsize * block.offset, block.length + 1, dtype, owner)
-    return Chunk(Offsets(offsets, block.buffers[2], block.buffers[2] + int(offsets[-1])), block.length, validity)
+    offsets = memory_at(block.buffers[1] + dtype.itemsize * block.offset, block.length + 1, dtype, block.owner)
+    return Chunk(
+        Offsets(offsets, block.buffers[2], block.buffers[2] + int(offsets[-1])), block.length, block.owner, validity
+    )
 
 
-def _read_strings(blocks: list[Block], layout: str, owner: Exported) -> Labels:
-    codes, entries = hash_chunks([_string_chunk(block, layout, owner) for block in blocks])
+def _read_strings(blocks: list[Block], layout: str) -> Labels:
+    codes, entries = hash_chunks([_string_chunk(block, layout) for block in blocks])
 
-    def decode(keys: Array, _kept_alive: Exported = owner) -> Array:
+    def decode(keys: Array, _kept_alive: list[Block] = blocks) -> Array:
         texts = map(ctypes.string_at, entries[keys, ADDRESS].tolist(), entries[keys, LENGTH].tolist())
-        return object_array(list(texts if layout[-1] in "zZ" else map(bytes.decode, texts)))
+        return object_array(list(map(bytes.decode, texts) if layout[-1] in "uU" else texts))
 
-    return Labels(codes, decode, NULL if any(map(_has_nulls, blocks)) else None, ascending=False)
+    return Labels(codes, decode, NULL if any(block.has_nulls for block in blocks) else None, ascending=False)
 
 
-def _read_decimals(blocks: list[Block], layout: str, owner: Exported) -> Values | None:
+def _read_decimals(blocks: list[Block], layout: str) -> Values | None:
     """As their unscaled integers, if those fit 64 bits."""
     _, scale, n_bits = map(int, [*layout[2:].split(","), "128"][:3])
     n_words, nulls = max(n_bits // 64, 1), _nulls(blocks)
-    words = _items(blocks, np.int32 if n_bits == 32 else np.int64, owner, n_words).reshape(-1, n_words)
+    words = _items(blocks, np.int32 if n_bits == 32 else np.int64, n_words).reshape(-1, n_words)
     unscaled = converted(words[:, 0], np.int64)
     overflows = (words[:, 1:] != (unscaled >> 63)[:, None]).any(axis=1)
     if (overflows if nulls is None else overflows & ~nulls).any():
@@ -92,56 +104,99 @@ def _read_decimals(blocks: list[Block], layout: str, owner: Exported) -> Values 
     )
 
 
-def _read_dictionary(schema: Schema, blocks: list[Block], owner: Exported) -> Labels | None:
-    """Each block has its own dictionary, which may hold nulls, unused values and repeats."""
-    dictionaries = [block.dictionary.contents for block in blocks]
-    values = _read_blocks(schema.dictionary.contents, dictionaries, owner)
-    if values is None:
+def _read_times_of_day(blocks: list[Block], layout: str) -> Values:
+    ticks, tick = _items(blocks, np.int32 if layout[2] in "sm" else np.int64), _NANOSECONDS[layout[2]]
+    return Values(
+        ticks, _nulls(blocks), lambda ticks: object_array([time_of_day(int(n) * tick) for n in ticks.tolist()])
+    )
+
+
+def _read_dictionary(field: Field, values: Field, blocks: list[Block]) -> Labels | None:
+    """A dictionary may hold nulls, unused values and repeats. One that blocks share is read once."""
+    dictionaries, starts, n_values = [], {}, 0
+    own = [cast(Block, block.dictionary) for block in blocks]
+    identities = [(each.length, each.offset, *_data_addresses(each, values)) for each in own]
+    for identity, each in zip(identities, own, strict=True):
+        if identity not in starts:
+            dictionaries.append(each)
+            starts[identity], n_values = n_values, n_values + each.length
+    if (column := _read_blocks(values, dictionaries)) is None:
         return None
-    ends = np.cumsum([dictionary.length for dictionary in dictionaries])
-    indices = [Values(_items([block], _NUMBERS[schema.format.decode()], owner), _nulls([block])) for block in blocks]
-    return _look_up(indices, as_labels(values), ends.tolist())
+    dictionary = as_labels(column)
+    indices = [Values(_items([block], _NUMBERS[field.layout]), _nulls([block])) for block in blocks]
+    if len(dictionaries) == 1:
+        indices = [Values(_items(blocks, _NUMBERS[field.layout]), _nulls(blocks))]
+    labels = _look_up(indices, dictionary, [starts[identity] for identity in identities])
+    if field.is_ordered:
+        labels.declared_order = lambda: dictionary.decode(dictionary.keys[dictionary.keys != dictionary.missing])
+    return labels
 
 
-def _look_up(indices: list[Values], dictionary: Labels, ends: list[int]) -> Labels:
-    """Each block of indices points into its own stretch of `dictionary`."""
-    distinct, code_of = np.unique(dictionary.keys, return_inverse=True)
-    missing = len(distinct)
-    code_of = np.where(dictionary.keys == dictionary.missing, missing, code_of).astype(np.min_scalar_type(missing))
-    if len(indices) == 1 and len(distinct) == len(code_of) and missing not in code_of:
+def _data_addresses(block: Block, field: Field) -> list[int]:
+    """Without the list of sizes that each export of views makes anew."""
+    return block.buffers[:-1] if field.layout[0] == "v" else block.buffers
+
+
+def _look_up(indices: list[Values], dictionary: Labels, starts: list[int]) -> Labels:
+    """Each block of indices points into `dictionary` from its own start on."""
+    code_of, distinct = number_keys(dictionary.keys)
+    missing, is_null = len(distinct), dictionary.keys == dictionary.missing
+    if len(indices) == 1 and len(distinct) == len(code_of) and not np.any(is_null):
         labels = as_labels(indices[0])
         decode = labels.decode
         return Labels(labels.keys, lambda keys: dictionary.decode(dictionary.keys[decode(keys)]), labels.missing, False)
-    pieces = []
-    for block, start, end in zip(indices, [0, *ends], ends, strict=False):
-        codes = np.append(code_of[start:end], code_of.dtype.type(missing)).take(block.array, mode="clip")
-        pieces.append(codes if block.mask is None else np.where(block.mask, missing, codes).astype(codes.dtype))
+    code_of = np.append(np.where(is_null, missing, code_of.astype(np.int64)), missing).astype(
+        np.min_scalar_type(missing)
+    )
+    pieces = [recoded(block.array, 0, code_of[start:]) for block, start in zip(indices, starts, strict=False)]
+    for codes, block in zip(pieces, indices, strict=True):
+        if block.mask is not None:
+            codes[block.mask] = missing
     return Labels(_joined(pieces, code_of.dtype), lambda keys: dictionary.decode(distinct[keys]), missing, False)
 
 
-def _read_blocks(schema: Schema, blocks: list[Block], owner: Exported) -> Column | None:
-    layout, blocks = schema.format.decode(), [block for block in blocks if block.length]
-    if schema.dictionary:
-        return _read_dictionary(schema, blocks, owner)
-    if layout in _STRINGS:
-        return _read_strings(blocks, layout, owner)
+def _read_periods(ordinals: Values, frequency: str) -> Labels:
+    """As categories, like the pandas column that they came from."""
+    labels, period = as_labels(ordinals), partial(library("pandas").Period, freq=frequency)
+    return replace(labels, decode=lambda keys: object_array([period(ordinal=n) for n in labels.decode(keys).tolist()]))
+
+
+def _read_blocks(field: Field, blocks: list[Block]) -> Column | None:
+    layout, blocks = field.layout, [block for block in blocks if block.length]
+    extension = field.metadata.get(b"ARROW:extension:name")
+    if field.dictionary:
+        return _read_dictionary(field, field.dictionary, blocks)
+    if layout in _STRINGS or (layout.startswith("w:") and not extension):
+        return _read_strings(blocks, layout)
     if layout.startswith("d:"):
-        return _read_decimals(blocks, layout, owner)
+        return _read_decimals(blocks, layout)
+    if layout.startswith("tt"):
+        return _read_times_of_day(blocks, layout)
+    if layout == "n":
+        return Labels(np.zeros(sum(block.length for block in blocks), np.uint8), missing=0, ordered=True)
     if layout in _NUMBERS:
-        values = _items(blocks, _NUMBERS[layout], owner)
+        values = _items(blocks, bool if extension == b"arrow.bool8" else _NUMBERS[layout])
     elif layout == "b":
         values = _joined([_bits(block, 1) for block in blocks], bool)
     elif layout == "tdD":
-        values = converted(_items(blocks, np.int32, owner), np.int64).view("M8[D]")
+        values = converted(_items(blocks, np.int32), np.int64).view("M8[D]")
     elif layout[:2] in ("ts", "td", "tD"):
-        values = _items(blocks, np.int64, owner).view(f"{'m' if layout[1] == 'D' else 'M'}8[{_UNITS[layout[2]]}]")
+        values = _items(blocks, np.int64).view(f"{'m' if layout[1] == 'D' else 'M'}8[{_UNITS[layout[2]]}]")
     else:
         return None
+    if extension == b"pandas.period":
+        return _read_periods(
+            Values(values, _nulls(blocks)), json.loads(field.metadata[b"ARROW:extension:metadata"])["freq"]
+        )
     return Values(values, _nulls(blocks))
 
 
-def read_arrow(column: Any, as_objects: Callable[[], list[Any]], name: str) -> Column:
-    """`as_objects` serves for the types that are not read in place, such as times of day."""
-    exported = Exported(column)
-    read = _read_blocks(exported.schema, exported.blocks, exported)
-    return read_objects(as_objects(), name) if read is None else read
+def read_arrow(stream: Stream, name: str, as_objects: Callable[[], list[object]] | None = None) -> Column:
+    """`as_objects` serves for the types that are not read in place, such as decimals past 64 bits."""
+    if (column := _read_blocks(*stream)) is not None:
+        return column
+    if as_objects is None:
+        raise TypeError(
+            f"{name} has the Arrow type {stream.field.layout!r}, which is not read in place; use pyarrow.table()"
+        )
+    return read_objects(as_objects(), name)

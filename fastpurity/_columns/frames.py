@@ -1,56 +1,48 @@
 """The columns of pandas, Polars and PyArrow. A library is only ever used through an object that the user passed."""
 
 import sys
-from functools import lru_cache
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
+from .._numba.decorators import Array
 from .arrow import read_arrow
+from .arrow_stream import export
 from .kinds import Column, Labels, Values
+from .labels import as_labels
+from .libraries import Foreign, is_a
 from .numpy import read_vector
 from .objects import object_array, read_objects
 
 
-def is_a(value: Any, module: str, *names: str) -> bool:
-    """`isinstance`, without importing the module."""
-    kind: Any = type(value)
-    return _derives_from(kind, module, names)
-
-
-@lru_cache(1024)
-def _derives_from(kind: Any, module: str, names: tuple[str, ...]) -> bool:
-    return issubclass(kind, tuple(getattr(sys.modules.get(module), name, ()) for name in names))
-
-
-def _read_pyarrow(column: Any, name: str) -> Column:
+def _read_pyarrow(column: Foreign, name: str) -> Column:
     is_chunked = is_a(column, "pyarrow", "ChunkedArray")
     if is_chunked and column.num_chunks == 1:
         return _read_pyarrow(column.chunk(0), name)
     if is_a(column, "pyarrow", "IntegerArray", "FloatingPointArray") and not column.null_count:
         return Values(column.to_numpy())  # the same memory, sooner than by exporting it
     chunks = column if is_chunked else sys.modules["pyarrow"].chunked_array([column])
-    return read_arrow(chunks, chunks.to_pylist, name)
+    return read_arrow(export(chunks), name, chunks.to_pylist)
 
 
-def _read_categorical(values: Any, name: str) -> Column:
+def _read_categorical(values: Foreign, name: str) -> Column:
     categories = values.categories
-    if categories.inferred_type.startswith("mixed"):  # these may have no order but that of their first rows
-        labels = read_objects(values.astype(object).tolist(), name)
-        if isinstance(labels, Labels):
-            labels.continuous = labels.ordered = False
-            return labels
 
-    def decode(keys: Any) -> Any:
+    def decode(keys: Array) -> Array:
         used = categories.array[keys]
         if used.dtype.kind == "M" and getattr(used, "tz", None):
             return used.tz_convert(None).to_numpy()
         return np.asarray(used) if used.dtype.kind in "iufbmM" else object_array(list(used))
 
-    return Labels(values.codes, decode, -1, ascending=False)
+    labels = Labels(values.codes, decode, -1, ascending=False)
+    if categories.inferred_type.startswith("mixed"):  # these may have no order but that of their first rows
+        labels = replace(as_labels(read_objects(values.astype(object).tolist(), name)), continuous=False, ordered=False)
+    if values.ordered:
+        labels.declared_order = lambda: decode(np.arange(len(categories)))
+    return labels
 
 
-def _read_pandas(column: Any, name: str) -> Column:
+def _read_pandas(column: Foreign, name: str) -> Column:
     pandas = sys.modules["pandas"]
     if isinstance(column.dtype, np.dtype):
         return read_vector(column.to_numpy(), name)
@@ -69,14 +61,21 @@ def _read_pandas(column: Any, name: str) -> Column:
     return read_vector(np.asarray(values), name)
 
 
-def read_series(column: Any, name: str) -> Column | None:
+def read_series(column: Foreign, name: str) -> Column | None:
     """`None` if `column` is from none of the three libraries."""
     if is_a(column, "pandas", "Series", "Index") or is_a(column, "pandas.api.extensions", "ExtensionArray"):
         return _read_pandas(column, name)
     if is_a(column, "polars", "Series"):
         if column.dtype == sys.modules["polars"].Object:
             return read_objects(column.to_list(), name)
-        return read_arrow(column, column.to_list, name)
+        read = read_arrow(export(column), name, column.to_list)
+        return replace(read, declared_order=None) if isinstance(read, Labels) else read  # an Enum only names its values
     if is_a(column, "pyarrow", "Array", "ChunkedArray"):
         return _read_pyarrow(column, name)
     return None
+
+
+def is_series(column: object) -> bool:
+    return (
+        is_a(column, "pandas", "Series") or is_a(column, "polars", "Series") or is_a(column, "pyarrow", "ChunkedArray")
+    )

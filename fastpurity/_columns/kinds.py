@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._arrays import Array, key_range
+from .._arrays.layout import key_range
+from .._numba.decorators import Array
 
 Decoder = Callable[[Array], Array]
 
@@ -36,6 +37,7 @@ class Labels:
     ascending: bool = True  # keys are in the order of their classes
     continuous: bool = False  # there are floats with a fractional part
     ordered: bool = False  # the values are numbers, dates or durations that no NumPy dtype holds
+    declared_order: Callable[[], Array] | None = None  # lists all levels of an ordered categorical, used or not
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -46,7 +48,15 @@ Column = Values | Labels
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Encoded:
-    """A column as categories: row `i` holds `classes[codes[i]]`, or is missing where the code is -1."""
+    """A column as categories, from `encode`. It is accepted wherever a column is, and indexing selects rows.
+
+    Attributes
+    ----------
+    codes : ndarray of int32
+        Row `i` holds `classes[codes[i]]`, or is missing where the code is -1.
+    classes : ndarray
+        The distinct values.
+    """
 
     codes: Array
     classes: Array

@@ -1,16 +1,20 @@
 """Any column as categories."""
 
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
-from .._arrays import Array, converted, key_range, plain
-from .._numbering import number_keys, recoded
-from .._threads import over_rows
-from ..kernels.values import LOWEST_KEY, NO_CODE, canonical_floats, fill_masked, fill_no_code, narrow_floats
+from .._arrays.layout import contiguous, converted, key_range
+from .._arrays.numbering import number_keys, recoded
+from .._arrays.threads import over_rows
+from .._numba.decorators import Array
+from .._numba.keys import LOWEST_KEY
+from ..kernels.encode.conversions import NO_CODE, canonical_floats, fill_masked, fill_no_code, narrow_floats
 from .kinds import Column, Decoder, Labels, Values
+from .numpy import read_vector
 from .objects import as_list, narrowed, object_array
+from .times import comparable
 
 _NAN_KEY = int(np.float64("nan").view(np.int64))
 
@@ -23,7 +27,7 @@ def _float_labels(values: Array, mask: Array | None) -> Labels:
         distinct, codes = np.unique(values, return_inverse=True)
         missing = len(distinct) - 1 if np.isnan(distinct[-1:]).any() else None
         return Labels(codes, distinct.__getitem__, missing, continuous=bool((np.floor(distinct) < distinct).any()))
-    values = plain(values) if dtype.itemsize > 2 else converted(values, np.float32)
+    values = contiguous(values) if dtype.itemsize > 2 else converted(values, np.float32)
     small = np.empty(len(values), np.int16)
     fits, lows, highs = zip(*over_rows(lambda rows: narrow_floats(values[rows], small[rows]), len(small)), strict=True)
     if all(fits):
@@ -46,7 +50,8 @@ def _with_missing(keys: Array, mask: Array, decode: Decoder) -> Labels:
         return _with_missing(codes.astype(np.int64), mask, lambda keys: decode(present[keys]))
     out = np.empty(len(keys), keys.dtype)
     over_rows(
-        lambda rows: fill_masked(plain(keys[rows]), plain(mask[rows]), keys.dtype.type(high + 1), out[rows]), len(keys)
+        lambda rows: fill_masked(contiguous(keys[rows]), contiguous(mask[rows]), keys.dtype.type(high + 1), out[rows]),
+        len(keys),
     )
     return Labels(out, decode, high + 1)
 
@@ -63,6 +68,8 @@ def as_labels(column: Column) -> Labels:
         return Labels(ticks, lambda keys: keys.view(dtype), LOWEST_KEY)
     if dtype.kind == "b":
         values, decode = values.view(np.uint8), lambda keys: keys.astype(bool)
+        if len(values) and key_range(values)[1] > 1:  # any byte but 0 is true
+            values = np.minimum(values, 1)
     return Labels(values, decode) if mask is None else _with_missing(values, mask, decode)
 
 
@@ -70,8 +77,8 @@ def _order_of(classes: Array) -> Array | None:
     """The ascending order, or `None` where the classes have none."""
     if classes.dtype != object:
         return classes.argsort()
-    items = classes.tolist()
     try:
+        items = comparable(classes.tolist())
         order = sorted(range(len(items)), key=items.__getitem__)
         is_total = type(items[0]) is str or all(items[a] < items[b] for a, b in pairwise(order))  # sets sort loosely
     except TypeError:
@@ -90,7 +97,7 @@ def known_classes(classes: Array) -> Array:
     return narrowed(classes[:-1]) if classes.dtype == object else classes[:-1]
 
 
-def list_classes(labels: Labels, keys: Array) -> tuple[Array, Any]:
+def list_classes(labels: Labels, keys: Array) -> tuple[Array, Array | slice]:
     """The classes of ascending `keys` as users see them, and the index that brings the keys into that order."""
     if labels.missing is not None and np.count_nonzero(is_missing := keys == labels.missing):
         known = (~is_missing).nonzero()[0]
@@ -123,32 +130,25 @@ def count_missing(labels: Labels, weights: Array | None) -> int:
     return int(np.count_nonzero(missing if weights is None else missing & (weights > 0)))
 
 
-def missing_labels_error(name: str, n_missing: int) -> ValueError:
-    return ValueError(
-        f"{name} has {n_missing:,} missing value{'s' * (n_missing != 1)}; pass missing='drop' to leave those rows out, "
-        "or missing='keep' to count them as a class"
-    )
+def joined_classes(lists: Sequence[Array]) -> Labels:
+    """Several lists of classes, end to end, as one column. No value is rounded to fit a common dtype."""
+    lists = [classes for classes in lists if len(classes)] or lists
+    kinds = {classes.dtype if classes.dtype.kind in "mM" else classes.dtype.kind for classes in lists}
+    if len(kinds) == 1 or (kinds == {"i", "u"} and np.result_type(*lists).kind == "i"):
+        return as_labels(read_vector(np.concatenate(lists), "classes"))
+    return as_labels(read_vector(object_array([item for classes in lists for item in as_list(classes)]), "classes"))
 
 
-def refuse_continuous(labels: Labels, name: str) -> Labels:
-    if labels.continuous:
-        raise ValueError(
-            f"{name} has floats with a fractional part, and each distinct one would count as a category; use "
-            "best_split or mdl_cuts on a continuous feature, or encode() to declare the values categories"
-        )
-    return labels
+def union_of(lists: Sequence[Array]) -> tuple[Array, list[Array]]:
+    """The classes in any of the lists, and where each list's stand among them."""
+    labels = joined_classes(lists)
+    codes, classes, _ = number_classes(labels, labels.keys)
+    return classes, np.split(codes, np.cumsum([len(classes) for classes in lists[:-1]], dtype=np.intp))
 
 
-def refuse_probabilities(values: Array, counts: Any = 1) -> None:
-    """SciPy's `entropy` takes probabilities, and counting them as labels would silently give another number.
-
-    Each row of `values` is one column's values, or its classes with their `counts`.
-    """
-    if values.dtype.kind != "f" or not 0 <= values.flat[0] <= 1 or not 0 <= values.min() <= values.max() <= 1:
-        return
-    totals, tolerance = np.sum(values * counts, -1, np.float64), 1e-6 + 4 * np.finfo(values.dtype).eps
-    if (np.abs(totals - 1) < tolerance).all() and (values % 1).any():
-        raise ValueError(
-            "labels are fractions that sum to 1, so they are probably probabilities; pass those to "
-            "entropy_from_counts, or use encode() to count each distinct value as a class"
-        )
+def places_in(known: Array, wanted: Array) -> Array:
+    """The first position of each wanted class among the known ones, or -1."""
+    classes, (known_codes, wanted_codes) = union_of([known, wanted])
+    places = np.full(len(classes), -1)
+    places[known_codes[::-1]] = np.arange(len(known))[::-1]
+    return places[wanted_codes]

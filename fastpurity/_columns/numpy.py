@@ -1,10 +1,11 @@
 """NumPy vectors, masked or not."""
 
 import numpy as np
+import numpy.ma  # NumPy would import it during some first call, which a fork could interrupt
 
-from .._arrays import Array
-from .._hashing import hash_items
-from ..kernels.hashing import ADDRESS, NULL
+from .._arrays.hashing import hash_items
+from .._numba.decorators import Array
+from ..kernels.encode.hash_table import ADDRESS, NULL
 from .kinds import Column, Labels, Values
 from .objects import read_objects
 

@@ -1,10 +1,9 @@
 """Python objects: lists, iterators and object arrays."""
 
 import array
-import datetime
 import sys
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from itertools import count
@@ -13,13 +12,14 @@ from typing import Any
 
 import numpy as np
 
-from .._arrays import Array
-from .._numbering import recoded
+from .._arrays.numbering import recoded
+from .._numba.decorators import Array
 from .kinds import Column, Labels, Values
+from .times import NUMPY_TIMES, TIME_TYPES, as_times, exact, mixes_times
 
 _FLOATS = {float, np.float64, np.float32, np.float16}
 _NEVER_MISSING = {str, bytes, int, bool, tuple, np.str_, np.int64}
-_ORDERED = (Real, Decimal, datetime.date, datetime.timedelta, np.datetime64, np.timedelta64)
+_ORDERED = (Real, Decimal, *TIME_TYPES)
 
 
 def object_array(items: Sequence[Any]) -> Array:
@@ -32,7 +32,7 @@ def as_list(values: Array) -> list[Any]:
     return list(values) if values.dtype.kind in "mM" else values.tolist()
 
 
-def _is_missing(item: Any) -> bool:
+def _is_missing(item: object) -> bool:
     if item is None or item is getattr(sys.modules.get("pandas"), "NA", None):
         return True
     return isinstance(item, (*_ORDERED, complex, np.complexfloating)) and bool(item != item)
@@ -40,8 +40,11 @@ def _is_missing(item: Any) -> bool:
 
 def narrowed(items: Array) -> Array:
     """In a NumPy dtype, where one holds them all exactly."""
-    types = set(map(type, items))
-    if len(types) == 1 and issubclass(kind := types.pop(), (int, float, np.number, np.bool_)):
+    kinds = set(map(type, items))
+    if not kinds.isdisjoint(NUMPY_TIMES):
+        times = as_times(items.tolist()) if all(issubclass(kind, TIME_TYPES) for kind in kinds) else None
+        return items if times is None else times
+    if len(kinds) == 1 and issubclass(kind := kinds.pop(), (int, float, np.number, np.bool_)):
         with suppress(OverflowError):
             if kind in (int, float, bool) or issubclass(kind, np.generic):
                 return np.array(items.tolist(), kind)
@@ -56,11 +59,11 @@ def _read_numbers(items: Sequence[Any]) -> Values | None:
         with suppress(TypeError, OverflowError):
             return Values(np.frombuffer(array.array("q", items), np.int64))
     if type(items[0]) in (float, np.float64, int, type(None)):
-        types = set(map(type, items))
-        if types & _FLOATS and types <= {float, np.float64, int, type(None)}:
+        kinds = set(map(type, items))
+        if kinds & _FLOATS and kinds <= {float, np.float64, int, type(None)}:
             with suppress(OverflowError):
                 values = np.array(items, np.float64)
-                if int not in types or not (np.abs(values) >= 2.0**52).any():
+                if int not in kinds or not (np.abs(values) >= 2.0**52).any():
                     return Values(values)
     return None
 
@@ -82,17 +85,35 @@ def read_objects(items: Sequence[Any], name: str) -> Column:
     except TypeError as error:
         if any(item is np.ma.masked for item in items):
             return read_objects([None if item is np.ma.masked else item for item in items], name)
-        raise TypeError(f"{name} must hold hashable values, such as numbers, strings or tuples ({error})") from None
+        raise TypeError(
+            f"{name} must hold hashable values; each item of the argument must be a string, "
+            f"a number, a tuple or the like ({error})"
+        ) from None
 
-    classes, types, missing = object_array(distinct), set(map(type, distinct)), None
-    if not types <= _NEVER_MISSING and (absent := np.fromiter(map(_is_missing, distinct), bool)).any():
-        missing = int(absent.argmax())
-        codes = recoded(codes, 0, np.where(absent, missing, np.arange(len(absent))).astype(codes.dtype))
-        distinct = classes[~absent].tolist()
-        types = set(map(type, distinct))
+    classes, kinds, missing = object_array(distinct), set(map(type, distinct)), None
+    if not kinds <= _NEVER_MISSING:
+        absent = list(map(_is_missing, distinct))
+        missing = absent.index(True) if any(absent) else None
+        distinct = classes[~np.array(absent)].tolist()
+        kinds = set(map(type, distinct))
+        if (has_times := mixes_times(kinds)) or absent.count(True) > 1:
+            codes = recoded(codes, 0, _first_equals(classes, absent, has_times).astype(codes.dtype))
+    if kinds and kinds <= {bool, np.bool_}:
+        truths = np.array([item is True or item is np.True_ for item in classes])
+        return Values(truths[codes], None if missing is None else codes == missing)
     floats = (float, np.floating)
-    continuous = any(issubclass(kind, floats) for kind in types) and any(
+    continuous = any(issubclass(kind, floats) for kind in kinds) and any(
         isinstance(item, floats) and np.floor(item) < item for item in distinct
     )
-    ordered = types != {bool} and all(issubclass(kind, _ORDERED) for kind in types)
+    ordered = all(issubclass(kind, _ORDERED) for kind in kinds)
     return Labels(codes, lambda keys: narrowed(classes[keys]), missing, False, continuous, ordered)
+
+
+def _first_equals(classes: Array, absent: list[bool], has_times: bool) -> Array:
+    """Each class's first equal, where a dict sees none: all that is missing is one class, and so is one instant."""
+    first_of: dict[Hashable, int] = {}
+    identities = (
+        None if is_absent else exact(item) if has_times and isinstance(item, TIME_TYPES) else code
+        for code, (item, is_absent) in enumerate(zip(classes, absent, strict=True))
+    )
+    return np.array([first_of.setdefault(identity, code) for code, identity in enumerate(identities)])

@@ -1,44 +1,24 @@
 """Numbers, dates and durations as the split kernels take them, and thresholds as users get them back."""
 
 import datetime
-import decimal
-import math
 from dataclasses import dataclass
-from fractions import Fraction
-from numbers import Integral
-from typing import Any
 
 import numpy as np
 
-from .._arrays import Array, converted, key_range, part, plain
-from .._numbering import recoded
-from .._threads import over_rows
-from ..kernels.values import fill_masked
+from .._arrays.layout import contiguous, converted, key_range, optional_rows
+from .._arrays.numbering import recoded
+from .._arrays.threads import over_rows
+from .._numba.decorators import Array
+from ..kernels.base.rows import OptionalArray
+from ..kernels.base.values import Value
+from ..kernels.encode.conversions import fill_masked
 from .kinds import Column, Decoder, Labels, Values, unchanged
 from .labels import as_labels, number_classes
+from .thresholds import count_below, thresholds_between
+from .times import TIME_TYPES, as_times, comparable
 
-EXACT_INTEGERS = 1 << 52
-_FEW_CUTS = 64
+EXACT_INTEGERS = 1 << 52  # up to here, a float64 holds the integers and their midpoints
 _TICKS = np.dtype("M8[ns]")  # every unit of date and duration is compiled as this one
-_UNROUNDED = decimal.Context(prec=decimal.MAX_PREC, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN, traps=[])
-_NUMPY_DATES = {datetime.date: "M8[D]", datetime.datetime: "M8[us]", datetime.timedelta: "m8[us]", np.datetime64: "M8"}
-
-
-def _midpoint(below: Any, above: Any) -> Any:
-    """For the values that no kernel can hold."""
-    if isinstance(below, datetime.date | datetime.timedelta | np.datetime64 | np.timedelta64):
-        middle = below + (above - below) // 2
-    elif isinstance(below, Integral) and isinstance(above, Integral):
-        middle = (int(below) + int(above)) // 2
-    elif isinstance(below, decimal.Decimal) and isinstance(above, decimal.Decimal):
-        middle = _UNROUNDED.multiply(_UNROUNDED.add(below, above), decimal.Decimal("0.5"))
-    elif isinstance(below, np.floating):
-        middle = below / 2 + above / 2
-    elif math.inf in (abs(below), abs(above)):
-        return below
-    else:
-        middle = (Fraction(below) + Fraction(above)) / 2
-    return middle if middle == middle and below <= middle < above else below
 
 
 @dataclass(slots=True)
@@ -46,20 +26,19 @@ class Ordered:
     """`values` are plain float32, float64, 64-bit integers or dates, with NaN or NaT where missing."""
 
     values: Array
-    dates: Any = None  # the column's own dtype, for dates and durations
+    dates: np.dtype | None = None  # the column's own dtype, for dates and durations
     decode: Decoder | None = None  # to the user's values, where `values` only stand for them
 
-    def thresholds(self, middles: Array, below: Any, above: Any) -> Array:
+    def thresholds(self, middles: Array, below: OptionalArray, above: OptionalArray) -> Array:
         """The user's thresholds, from the kernels' and, if there is a `decode`, the values that each separates."""
         if self.decode is None:
             return middles if self.dates is None else middles.view(self.dates)
-        below, above = self.decode(below), self.decode(above)
-        with np.errstate(invalid="ignore"):
-            if below.dtype == np.float16:
-                return np.where(middles.astype(np.float16) < above, middles, below)
-            return np.fromiter(map(_midpoint, below, above), below.dtype, len(below))
+        is_last, below, above = below == above, self.decode(below), self.decode(above)
+        if below.dtype == np.float16:
+            return np.where((middles.astype(np.float16) < above) | is_last, middles, below)
+        return thresholds_between(below, above, is_last)
 
-    def threshold(self, middle: Any, below: Any, above: Any) -> Any:
+    def threshold(self, middle: Value, below: Value, above: Value) -> Value:
         if self.decode is None:
             return middle if self.dates is None else middle.view(self.dates)
         pair = np.array([below, above], self.values.dtype)
@@ -69,20 +48,11 @@ class Ordered:
         """How many of the ascending `cuts` are below each row's value, and which rows are missing."""
         missing = self.values != self.values
         if self.decode is None:
-            return _count_below(cuts, self.values if self.dates is None else self.values.view(self.dates)), missing
+            return count_below(cuts, self.values if self.dates is None else self.values.view(self.dates)), missing
         distinct, codes = np.unique(self.values[~missing], return_inverse=True)
         bins = np.zeros(len(missing), np.intp)
-        bins[~missing] = _count_below(cuts, self.decode(distinct))[codes]
+        bins[~missing] = count_below(cuts, self.decode(distinct))[codes]
         return bins, missing
-
-
-def _count_below(cuts: Array, values: Array) -> Array:
-    if len(cuts) > _FEW_CUTS and cuts.dtype.kind == values.dtype.kind:
-        return cuts.searchsorted(values)
-    bins = np.zeros(len(values), np.min_scalar_type(len(cuts)))
-    for cut in cuts:  # as NumPy scalars: a plain float would be rounded to the column's type
-        bins += values > cut
-    return bins
 
 
 def is_ordered(column: Column) -> bool:
@@ -90,19 +60,15 @@ def is_ordered(column: Column) -> bool:
     return column.array.dtype.kind != "b" if isinstance(column, Values) else column.ordered
 
 
-def categories_error(name: str) -> TypeError:
-    return TypeError(f"{name} holds categories, which have no thresholds; use best_split or information_gain")
-
-
 def _masked(values: Array, mask: Array | None) -> Array:
-    values = plain(values)
+    values = contiguous(values)
     if mask is None:
         return values
     filler, out = (
         values.dtype.type("NaT", "ns") if values.dtype == _TICKS else values.dtype.type("nan"),
         np.empty_like(values),
     )
-    over_rows(lambda rows: fill_masked(values[rows], plain(mask[rows]), filler, out[rows]), len(values))
+    over_rows(lambda rows: fill_masked(values[rows], contiguous(mask[rows]), filler, out[rows]), len(values))
     return out
 
 
@@ -110,16 +76,17 @@ def _by_rank(labels: Labels, keep: Array | None, name: str) -> Ordered:
     codes, classes, has_missing = number_classes(labels, labels.keys if keep is None else labels.keys[keep])
     known = classes[: len(classes) - has_missing]
     if known.dtype == object:
-        types = set(map(type, known))
-        if types <= {int} and all(abs(value) <= EXACT_INTEGERS for value in known):
+        kinds = set(map(type, known))
+        if kinds <= {int} and all(abs(value) <= EXACT_INTEGERS for value in known):
             known = known.astype(np.float64)
-        elif len(types) == 1 and (kind := types.pop()) in _NUMPY_DATES and not getattr(known[0], "tzinfo", None):
-            known = np.array(known.tolist(), _NUMPY_DATES[kind])
         else:
             try:
-                (known[:-1] < known[1:]).all()
+                sorted(comparable(known.tolist()))
             except TypeError as error:
                 raise TypeError(f"{name} mixes values that have no order ({error}); treat it as categorical") from None
+            has_dtype = isinstance(known[0], TIME_TYPES) and datetime.time not in kinds
+            if has_dtype and not getattr(known[0], "tzinfo", None) and (times := as_times(known.tolist())) is not None:
+                known = times
     is_plain = known.dtype != object and known.itemsize <= 8 and len(known) > 0
     if is_plain and (known.dtype.kind not in "iu" or not has_missing):
         values = known.take(codes, mode="clip")
@@ -132,9 +99,11 @@ def as_ordered(column: Column, keep: Array | None, name: str) -> Ordered:
     """The rows that `keep` marks, or all."""
     if not isinstance(column, Values):
         if not column.ordered:
-            raise categories_error(name)
+            raise TypeError(f"{name} holds categories, which have no thresholds; use best_split or information_gain")
         return _by_rank(column, keep, name)
-    values, mask = (column.array, column.mask) if keep is None else (column.array[keep], part(column.mask, keep))
+    values, mask = (
+        (column.array, column.mask) if keep is None else (column.array[keep], optional_rows(column.mask, keep))
+    )
     kind, width = values.dtype.kind, values.itemsize
     if kind == "f" and width in (4, 8):
         return Ordered(_masked(values, mask))
@@ -148,5 +117,14 @@ def as_ordered(column: Column, keep: Array | None, name: str) -> Ordered:
         if width < 8 or not len(known) or max(map(abs, key_range(known))) <= EXACT_INTEGERS:
             return Ordered(_masked(converted(values, np.float32 if width <= 2 else np.float64), mask), decode=decode)
         if mask is None:
-            return Ordered(plain(values), decode=decode)
+            return Ordered(contiguous(values), decode=decode)
     return _by_rank(as_labels(Values(values, mask, column.decode)), None, name)
+
+
+def in_stable_type(column: Values, keep: Array | None, name: str) -> tuple[Ordered, Array | None]:
+    """In a type that depends on the dtype alone, so that pieces agree; and a mask, where that type has no NaN."""
+    if column.array.dtype.kind in "iu" and column.array.itemsize == 8:
+        rows = slice(None) if keep is None else keep
+        decode = None if column.decode is unchanged else column.decode
+        return Ordered(contiguous(column.array[rows]), decode=decode), optional_rows(column.mask, rows)
+    return as_ordered(column, keep, name), None

@@ -1,27 +1,35 @@
 """Any container as a column or as a table of columns."""
 
-import sys
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._arrays import Array, memory_at
-from ..kernels.transpose import copy_columns
-from .frames import is_a, read_series
+from .._arrays.layout import memory_at
+from .._numba.decorators import Array
+from ..kernels.encode.transpose import copy_columns
+from .arrow import read_arrow
+from .arrow_stream import Stream, export
+from .frames import is_series, read_series
 from .kinds import Column, Encoded, Labels, Values
+from .libraries import Foreign, is_a, is_lazy, is_sparse
 from .numpy import read_vector
 from .objects import read_objects
+
+
+def title_of(name: Hashable) -> str:
+    """A column, in an error message."""
+    return "x" if name is None else f"column {name!r}"
 
 
 class Table(NamedTuple):
     names: Sequence[Hashable]  # a frame's column names, or an array's positions
     n_rows: int
-    source: Callable[[int], Any]  # the column at a position, in the user's container
+    source: Callable[[int], Foreign]  # the column at a position, in the user's container
     array: Array | None = None
 
     def title(self, position: int) -> str:
-        return f"column {self.names[position]!r}"
+        return title_of(self.names[position])
 
     def read(self, positions: Sequence[int]) -> list[Column]:
         """Neighbouring columns of a row-major array are copied out together, in one pass."""
@@ -34,20 +42,15 @@ class Table(NamedTuple):
         return [read_vector(column.view(array.dtype), "x") for column in columns]
 
     @property
+    def has_names(self) -> bool:
+        return not isinstance(self.names, range)
+
+    @property
     def is_row_major(self) -> bool:
         array = self.array
         if type(array) not in (np.ndarray, np.memmap) or array is None or array.dtype.kind not in "iufbmM":
             return False
         return array.flags.c_contiguous and array.flags.aligned and array.itemsize <= 8 and array.shape[1] > 1
-
-
-def is_sparse(values: Any) -> bool:
-    return is_a(values, "scipy.sparse", "sparray", "spmatrix")
-
-
-def any_lazy(*arguments: Any) -> bool:
-    """Whether any is a Dask collection."""
-    return "dask" in sys.modules and any(hasattr(type(argument), "__dask_graph__") for argument in arguments)
 
 
 def _rows_as_table(rows: Sequence[Any], name: str) -> Table:
@@ -58,9 +61,12 @@ def _rows_as_table(rows: Sequence[Any], name: str) -> Table:
     return Table(range(len(columns)), len(rows), columns.__getitem__)
 
 
-def read_table(values: Any, name: str, row_types: Any = (list, tuple, np.ndarray)) -> Table | None:
+def read_table(values: Foreign, name: str, row_types: tuple[type, ...] = (list, tuple, np.ndarray)) -> Table | None:
     """`None` if `values` is not two-dimensional."""
     if isinstance(values, np.ndarray):
+        if values.dtype.names and values.ndim == 1:
+            fields = values.dtype.names
+            return Table(fields, len(values), lambda position: values[fields[position]])
         if values.ndim != 2:
             return None
         array = np.asarray(values) if isinstance(values, np.matrix) else values
@@ -74,29 +80,41 @@ def read_table(values: Any, name: str, row_types: Any = (list, tuple, np.ndarray
         return Table(values.columns, len(values), values.to_series)
     if is_a(values, "pyarrow", "Table", "RecordBatch"):
         return Table(values.schema.names, len(values), values.column)
+    if hasattr(type(values), "__arrow_c_stream__") and not is_series(values):
+        stream = export(values)
+        n_rows = sum(block.length for block in stream.blocks)
+        if stream.field.layout != "+s":
+            return Table([None], n_rows, lambda _: stream)
+        return Table([column.name for column in stream.field.children], n_rows, stream.child)
     return None
 
 
-def _refuse_unusable(values: Any, name: str) -> None:
+def _refuse_unusable(values: Foreign, name: str) -> None:
     if isinstance(values, Mapping | Set):
         raise TypeError(
             f"{name} is a {type(values).__name__}, which has no rows; for counts that you already have, use "
             "entropy_from_counts or gini_from_counts"
         )
-    if any_lazy(values):
+    if is_lazy(values):
         raise TypeError(
             f"{name} is a Dask collection, which this call would have to load whole; call .compute() on it if it fits "
             "in memory"
         )
     if is_sparse(values):
         raise TypeError(f"{name} is a sparse matrix, which only rank_features takes; call .toarray() on it")
+    if hasattr(values, "read") and hasattr(values, "readline"):
+        raise TypeError(f"{name} is an open file; pass its .read() to count bytes, or its .readlines() to count lines")
     if not isinstance(values, Iterable) and not hasattr(values, "__array__"):
         raise TypeError(f"{name} must be an array, a series or an iterable of values, not {type(values).__name__}")
 
 
-def read_column(values: Any, name: str) -> Column:
-    if type(values) is np.ndarray and values.ndim == 1:
+def read_column(values: Foreign, name: str) -> Column:
+    if type(values) is np.ndarray and values.ndim == 1 and not values.dtype.names:
         return read_vector(values, name)
+    if isinstance(values, Values | Labels):
+        return values
+    if isinstance(values, Stream):
+        return read_arrow(values, name)
     if isinstance(values, Encoded):
         return Labels(values.codes, values.classes.__getitem__, -1)
     if (table := read_table(values, name, (list, np.ndarray))) is not None:
@@ -118,10 +136,3 @@ def read_column(values: Any, name: str) -> Column:
     _refuse_unusable(values, name)
     is_array = hasattr(values, "__array__") and not isinstance(values, str)
     return read_column(np.asarray(values) if is_array else list(values), name)
-
-
-def check_rows(name: str, n_rows: int, n_labels: int | None = None) -> None:
-    if n_labels is not None and n_rows != n_labels:
-        raise ValueError(f"{name} has {n_rows:,} rows, but the labels have {n_labels:,}; rows pair up by position")
-    if not n_rows:
-        raise ValueError(f"{name} is empty; pass at least one row")

@@ -2,28 +2,39 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
-from .._arrays import Array
+from .._arrays.counting import Cells, count_pairs
 from .._columns.kinds import Labels
-from .._columns.labels import ends_with_missing, list_classes
-from .._counting import Cells, count_pairs
-from .._options import bits_per_digit
-from .._tables import score_table
-from ..kernels.tables import Scores, are_in_order, gain_ratio, symmetric_uncertainty
-from .counts import joined_classes, joined_counts
+from .._columns.labels import ends_with_missing, joined_classes, list_classes
+from .._columns.options import bits_per_digit
+from .._columns.target import Target
+from .._numba.decorators import Array
+from ..kernels.count.cells import are_in_order
+from ..kernels.score.cell_scores import Scores, gain_ratio, symmetric_uncertainty
+from .counts import joined_counts
+from .scores import score_table
 
-MAX_DENSE_CELLS = 1 << 28
+MAX_DENSE_CELLS = 1 << 28  # 2 GB
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Contingency:
-    """The rows, or the weight, of each level of a feature in each class. `a + b` and `sum()` merge those of chunks.
+    """The rows, or the weight, of each level of a feature in each class.
 
-    Only the cells that occur are held: `cells` is three arrays, of positions in `levels`, positions in `classes`, and
-    counts.
+    `a + b` and `sum()` merge the tables of batches.
+
+    Attributes
+    ----------
+    levels : ndarray
+        The feature's values, with the missing one last.
+    classes : ndarray
+        The labels' values.
+    cells : tuple of ndarray
+        Only the cells that occur: positions in `levels`, positions in `classes`, and counts.
+    missing_feature : str
+        The policy that the measures follow.
     """
 
     levels: Array
@@ -47,24 +58,64 @@ class Contingency:
         return table
 
     def information_gain(self, base: float = 2) -> float:
+        """`fastpurity.information_gain` of the rows that were counted.
+
+        Parameters
+        ----------
+        base : float, default 2
+            Of the logarithm: 2 for bits, `math.e` for nats.
+
+        Returns
+        -------
+        float
+        """
         return scores_of(self).information_gain / bits_per_digit(base)
 
     def conditional_entropy(self, base: float = 2) -> float:
+        """`fastpurity.conditional_entropy` of the rows that were counted.
+
+        Parameters
+        ----------
+        base : float, default 2
+            Of the logarithm: 2 for bits, `math.e` for nats.
+
+        Returns
+        -------
+        float
+        """
         return scores_of(self).conditional_entropy / bits_per_digit(base)
 
     def gini_gain(self) -> float:
+        """`fastpurity.gini_gain` of the rows that were counted.
+
+        Returns
+        -------
+        float
+        """
         return scores_of(self).gini_gain
 
     def gain_ratio(self) -> float:
+        """`fastpurity.gain_ratio` of the rows that were counted.
+
+        Returns
+        -------
+        float
+        """
         return gain_ratio(scores_of(self))
 
     def symmetric_uncertainty(self) -> float:
+        """`fastpurity.symmetric_uncertainty` of the rows that were counted.
+
+        Returns
+        -------
+        float
+        """
         return symmetric_uncertainty(scores_of(self))
 
     def __add__(self, other: "Contingency") -> "Contingency":
         return merge_tables([self, other]) if isinstance(other, Contingency) else NotImplemented
 
-    def __radd__(self, other: Any) -> "Contingency":
+    def __radd__(self, other: object) -> "Contingency":
         return self if isinstance(other, int) and other == 0 else NotImplemented
 
 
@@ -110,3 +161,10 @@ def merge_tables(parts: Sequence[Contingency]) -> Contingency:
     x, y, amounts = joined_classes(levels), joined_classes(classes), joined_counts([table.cells[2] for table in parts])
     cells = count_pairs(cell_keys(x, levels, 0), cell_keys(y, classes, 1), amounts.values)
     return listed_table(x, y, cells, amounts.restored(cells.counts), parts[0].missing_feature)
+
+
+def tabulate(labels: Labels, target: Target, weights: Array | None) -> Contingency:
+    """A column against the target, with any weights for the target's entries."""
+    cells = count_pairs(target.kept(labels.keys), target.codes, weights)
+    table = listed_table(labels, Labels(target.codes), cells, cells.counts)
+    return Contingency(table.levels, target.classes, table.cells, has_missing_level=table.has_missing_level)

@@ -2,35 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from .._arrays import Array
+from .._arrays.counting import count_keys
+from .._arrays.layout import contiguous
 from .._columns.kinds import Labels
-from .._columns.labels import as_labels, list_classes, number_classes
-from .._columns.numpy import read_vector
-from .._columns.objects import as_list, object_array
+from .._columns.labels import joined_classes, list_classes
+from .._columns.options import bits_per_digit
 from .._columns.weights import Weights, checked_amounts
-from .._counting import count_keys
-from .._options import bits_per_digit
-from ..kernels import entropy_from_counts, gini_from_counts
-
-
-def joined_classes(lists: Sequence[Array]) -> Labels:
-    """Several lists of classes, end to end, as one column. No value is rounded to fit a common dtype."""
-    lists = [classes for classes in lists if len(classes)] or lists
-    kinds = {classes.dtype.kind for classes in lists}
-    if len(kinds) == 1 or (kinds == {"i", "u"} and np.result_type(*lists).kind == "i"):
-        return as_labels(read_vector(np.concatenate(lists), "classes"))
-    return as_labels(read_vector(object_array([item for classes in lists for item in as_list(classes)]), "classes"))
-
-
-def union_of(lists: Sequence[Array]) -> tuple[Array, list[Array]]:
-    """The classes in any of the lists, and where each list's stand among them."""
-    labels = joined_classes(lists)
-    codes, classes, _ = number_classes(labels, labels.keys)
-    return classes, np.split(codes, np.cumsum([len(classes) for classes in lists[:-1]], dtype=np.intp))
+from .._numba.decorators import Array
+from ..kernels.score.criteria import ENTROPY, GINI, describe
 
 
 def joined_counts(lists: Sequence[Array]) -> Weights:
@@ -40,21 +22,46 @@ def joined_counts(lists: Sequence[Array]) -> Weights:
 
 @dataclass(frozen=True, eq=False, slots=True)
 class ClassCounts:
-    """How many rows, or how much weight, each class has. `a + b` and `sum()` merge the counts of chunks."""
+    """How many rows, or how much weight, each class has. `a + b` and `sum()` merge those of batches.
+
+    Attributes
+    ----------
+    classes : ndarray
+        Those that occur, sorted if they can be.
+    counts : ndarray
+        int64, or float64 with weights.
+    """
 
     classes: Array
     counts: Array
 
     def entropy(self, base: float = 2) -> float:
-        return entropy_from_counts(self.counts) / bits_per_digit(base)
+        """Shannon entropy.
+
+        Parameters
+        ----------
+        base : float, default 2
+            Of the logarithm: 2 for bits, `math.e` for nats.
+
+        Returns
+        -------
+        float
+        """
+        return describe(contiguous(self.counts), ENTROPY).impurity / bits_per_digit(base)
 
     def gini(self) -> float:
-        return gini_from_counts(self.counts)
+        """Gini impurity.
+
+        Returns
+        -------
+        float
+        """
+        return describe(contiguous(self.counts), GINI).impurity
 
     def __add__(self, other: "ClassCounts") -> "ClassCounts":
         return merge_counts([self, other]) if isinstance(other, ClassCounts) else NotImplemented
 
-    def __radd__(self, other: Any) -> "ClassCounts":
+    def __radd__(self, other: object) -> "ClassCounts":
         return self if isinstance(other, int) and other == 0 else NotImplemented
 
 

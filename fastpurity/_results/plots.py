@@ -1,11 +1,15 @@
 """Drawing with Matplotlib, which is imported on use."""
 
+import datetime
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
-from .._arrays import Array
+from .._columns.libraries import Foreign, library
+from .._columns.thresholds import infinity_like
+from .._columns.times import exact
+from .._numba.decorators import Array
+from ..kernels.base.values import Value
 
 _SLICES = 2000
 _CJK_FONTS = (
@@ -14,31 +18,33 @@ _CJK_FONTS = (
 )  # fmt: skip
 
 
-def _axes(ax: Any, height: float) -> Any:
+def _axes(ax: Foreign, height: float) -> Foreign:
     if ax is not None:
         return ax
-    from matplotlib import pyplot
-
-    return pyplot.subplots(figsize=(7, height), layout="constrained")[1]
+    return library("matplotlib.pyplot").subplots(figsize=(7, height), layout="constrained")[1]
 
 
-def _as_text() -> dict[str, Any]:
+def _as_text() -> dict[str, object]:
     """Text properties under which `$` and `_` are themselves, and CJK characters find a font."""
-    from matplotlib import font_manager, rcParams
-
-    installed = font_manager.get_font_names()
-    families = [*rcParams["font.family"], *(name for name in _CJK_FONTS if name in installed)]
+    installed = library("matplotlib.font_manager").get_font_names()
+    families = [*library("matplotlib").rcParams["font.family"], *(name for name in _CJK_FONTS if name in installed)]
     return {"parse_math": False, "usetex": False, "fontfamily": families}
 
 
 def _drawable(thresholds: Array) -> Array:
     if thresholds.dtype.kind == "m":
         return thresholds / np.timedelta64(1, "s")
+    if thresholds.dtype == object and len(thresholds) and isinstance(thresholds[0], datetime.time | datetime.timedelta):
+        return np.array([exact(time).amount / 1e18 for time in thresholds])
     is_number = thresholds.dtype == object and len(thresholds) and hasattr(thresholds[0], "__float__")
     return thresholds.astype(np.float64) if is_number else thresholds
 
 
-def _outline(thresholds: Array, gains: Array) -> Any:
+def _is_endless(threshold: Value) -> bool:
+    return bool(threshold == infinity_like(threshold))
+
+
+def _outline(thresholds: Array, gains: Array) -> Array | slice:
     """The points that shape the curve: in each thin slice of the axis, its ends and its least and greatest gain."""
     if len(gains) <= 4 * _SLICES or thresholds.dtype == object:
         return slice(None)
@@ -51,7 +57,15 @@ def _outline(thresholds: Array, gains: Array) -> Any:
     return np.unique(kept)
 
 
-def plot_scan(thresholds: Array, gains: Array, best: tuple[Any, float] | None, criterion: str, ax: Any) -> Any:
+def plot_scan(
+    thresholds: Array, gains: Array, best: tuple[Value, float] | None, criterion: str, ax: Foreign
+) -> Foreign:
+    if len(thresholds) and _is_endless(thresholds[-1]):  # missing against the rest has no place on the axis
+        ax = _axes(ax, 3.6)
+        ax.axhline(gains[-1], color="C1", linestyle=":", label=f"missing against the rest: gain {gains[-1]:.4g}")
+        ax.legend(frameon=False)
+        best = None if best is None or best[0] == thresholds[-1] else best
+        thresholds, gains = thresholds[:-1], gains[:-1]
     ax, positions = _axes(ax, 3.6), _drawable(thresholds)
     kept = _outline(positions, gains)
     ax.plot(positions[kept], gains[kept], marker="." if len(gains) < 60 else None)
@@ -66,7 +80,7 @@ def plot_scan(thresholds: Array, gains: Array, best: tuple[Any, float] | None, c
     return ax
 
 
-def plot_bars(names: Sequence[str], values: Sequence[float], label: str, ax: Any) -> Any:
+def plot_bars(names: Sequence[str], values: Sequence[float], label: str, ax: Foreign) -> Foreign:
     ax = _axes(ax, 1 + 0.27 * len(names))
     ax.bar_label(ax.barh(range(len(names)), values), fmt="%.3g", padding=3)
     ax.set_yticks(range(len(names)), names, **_as_text())

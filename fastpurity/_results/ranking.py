@@ -8,8 +8,11 @@ from typing import Any, Literal, NamedTuple, overload
 
 import numpy as np
 
-from .._arrays import Array
-from ..kernels.features import MEASURES
+from .._columns.libraries import Foreign, library
+from .._columns.selection import positions_of
+from .._numba.decorators import Array
+from ..kernels.base.values import Value
+from ..kernels.rank.measures import MEASURES
 from .plots import plot_bars
 
 _SHOWN_ROWS = 60
@@ -19,13 +22,31 @@ _N_TEXT_COLUMNS = 2
 
 
 class FeatureScore(NamedTuple):
-    """One column's scores, in bits. Missing rows are a level of their own, and count in `n_levels`."""
+    """One column's scores, in bits.
+
+    Attributes
+    ----------
+    feature : hashable
+        Its name or position.
+    kind : {"numeric", "categorical"}
+        Whether it was binned.
+    n_levels : int
+        Its bins or categories. Missing counts as one.
+    n_missing : int
+        The rows that miss it.
+    cuts : tuple
+        Between a numeric column's bins.
+    information_gain, gain_ratio, symmetric_uncertainty, gini_gain : float
+        As the functions of those names give them for the levels.
+    adjusted_gain : float
+        Information gain minus what the column would gain if it were shuffled.
+    """
 
     feature: Hashable
     kind: Literal["numeric", "categorical"]
     n_levels: int
     n_missing: int
-    cuts: tuple[Any, ...]  # between a numeric column's bins
+    cuts: tuple[Value, ...]
     information_gain: float
     adjusted_gain: float
     gain_ratio: float
@@ -55,7 +76,13 @@ def _width(text: str) -> int:
 
 @dataclass(frozen=True, eq=False, repr=False, slots=True)
 class Ranking(Sequence[FeatureScore]):
-    """A sequence of `FeatureScore`, best first by the measure `sort_by`."""
+    """A sequence of `FeatureScore`, best first. `ranking["name"]` gives one column's.
+
+    Attributes
+    ----------
+    sort_by : str
+        The score that it is ordered by.
+    """
 
     _fields: Fields
     sort_by: str
@@ -70,39 +97,61 @@ class Ranking(Sequence[FeatureScore]):
         return isinstance(other, Ranking) and (self.sort_by, *self) == (other.sort_by, *other)
 
     @overload
-    def __getitem__(self, index: int) -> FeatureScore: ...
+    def __getitem__(self, index: int | str | tuple[Hashable, ...]) -> FeatureScore: ...
 
     @overload
     def __getitem__(self, index: slice) -> "Ranking": ...
 
-    def __getitem__(self, index: int | slice) -> "FeatureScore | Ranking":
+    def __getitem__(self, index: int | str | tuple[Hashable, ...] | slice) -> "FeatureScore | Ranking":
         if isinstance(index, slice):
             return Ranking({name: values[index] for name, values in self._fields.items()}, self.sort_by)
+        if isinstance(index, str | tuple):
+            if index not in (names := self._fields["feature"].tolist()):
+                raise KeyError(index)
+            index = positions_of([index], names, "the key")[0]
         position = range(len(self))[index]
         return FeatureScore._make([values.item(position) for values in self._fields.values()])
 
     def _columns(self) -> dict[str, list[Any]]:
         return {name: values.tolist() for name, values in self._fields.items()}
 
-    def to_pandas(self) -> Any:
-        """A data frame with a row per feature."""
-        import pandas
+    def to_pandas(self) -> Foreign:
+        """Convert to a data frame with a row per feature.
 
-        return pandas.DataFrame(self._columns())
+        Returns
+        -------
+        pandas.DataFrame
+        """
+        return library("pandas").DataFrame(self._columns())
 
-    def to_polars(self) -> Any:
-        """A data frame with a row per feature. Names of mixed types become strings, and so do cuts."""
-        import polars
+    def to_polars(self) -> Foreign:
+        """Convert to a data frame with a row per feature. Names of mixed types become strings, and so do cuts.
 
-        columns = self._columns()
+        Returns
+        -------
+        polars.DataFrame
+        """
+        polars, columns = library("polars"), self._columns()
         if set(map(type, columns["feature"])) not in ({str}, {int}):
             columns["feature"] = list(map(str, columns["feature"]))
         are_floats = all(type(cut) is float for cuts in columns["cuts"] for cut in cuts)
         columns["cuts"] = [list(cuts if are_floats else map(str, cuts)) for cuts in columns["cuts"]]
         return polars.DataFrame(columns, schema_overrides={"cuts": polars.List(float if are_floats else str)})
 
-    def plot(self, ax: Any = None, *, top: int = 30) -> Any:
-        """Draw the first `top` features as bars, and return the Matplotlib axes."""
+    def plot(self, ax: Foreign = None, *, top: int = 30) -> Foreign:
+        """Draw the first features as bars.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. The default is a new figure.
+        top : int, default 30
+            How many.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+        """
         scores = self[:top]
         names = [_name(score.feature) for score in scores]
         names = [name if len(name) <= _SHOWN_NAME else name[: _SHOWN_NAME - 1] + "…" for name in names]

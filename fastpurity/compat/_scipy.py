@@ -1,20 +1,22 @@
 """`scipy.stats.entropy`."""
 
 import math
-from typing import Any
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
+from numpy.typing import ArrayLike
 
-from .._arrays import Array, plain
-from .._impurity import impurity_of_rows
-from .._options import check_choice
-from .._threads import over_slices
-from ..kernels.criteria import ENTROPY
-from ..kernels.divergence import divergences
+from .._algorithms.slices import impurity_of_rows
+from .._arrays.layout import contiguous
+from .._arrays.threads import over_slices
+from .._columns.libraries import Foreign
+from .._columns.options import check_choice
+from .._numba.decorators import Array
+from ..kernels.score.criteria import ENTROPY
+from ..kernels.score.divergence import divergences
 
 
-def _read_numbers(values: Any, name: str) -> Array:
+def _read_numbers(values: ArrayLike, name: str) -> Array:
     array = np.asarray(values)
     if array.dtype.kind not in "iufb":
         raise TypeError(f"{name} must hold counts or probabilities, not {array.dtype}; fastpurity.entropy takes labels")
@@ -24,7 +26,9 @@ def _read_numbers(values: Any, name: str) -> Array:
 def _divergence_of_rows(p: Array, q: Array) -> Array:
     out, width = np.empty(len(p)), p.shape[1]
     over_slices(
-        lambda some: divergences(plain(p[some].ravel()), plain(q[some].ravel()), width, out[some]), len(p), p.size
+        lambda some: divergences(contiguous(p[some].ravel()), contiguous(q[some].ravel()), width, out[some]),
+        len(p),
+        p.size,
     )
     return out
 
@@ -42,19 +46,39 @@ def _of_rows(samples: list[Array], omitted: Array | None) -> Array:
 
 
 def entropy(
-    pk: Any,
-    qk: Any = None,
+    pk: ArrayLike,
+    qk: ArrayLike | None = None,
     base: float | None = None,
     axis: int | tuple[int, ...] | None = 0,
     *,
     nan_policy: str = "propagate",
     keepdims: bool = False,
-) -> Any:
-    """Entropy of the counts or probabilities `pk` or, with `qk`, the Kullback-Leibler divergence of `pk` from `qk`."""
+) -> Array | np.floating:
+    """Entropy or Kullback-Leibler divergence, as `scipy.stats.entropy`.
+
+    Parameters
+    ----------
+    pk : array_like
+        Counts or probabilities.
+    qk : array_like, optional
+        Give the divergence of `pk` from these.
+    base : float, optional
+        Of the logarithm. The default gives nats.
+    axis : int, tuple of int or None, default 0
+        Where the classes lie.
+    nan_policy : {"propagate", "omit", "raise"}, default "propagate"
+        What NaN does.
+    keepdims : bool, default False
+        Keep `axis`, with length 1.
+
+    Returns
+    -------
+    scalar or ndarray
+    """
     check_choice("nan_policy", nan_policy, ("propagate", "omit", "raise"))
     if base is not None and (base <= 0 or base == 1):
         raise ValueError(f"base must be None, or a positive number other than 1, not {base!r}")
-    given = {"pk": pk} if qk is None else {"pk": pk, "qk": qk}
+    given: dict[str, Foreign] = {"pk": pk} if qk is None else {"pk": pk, "qk": qk}
     samples = [_read_numbers(values, name) for name, values in given.items()]
     common = np.result_type(*samples)
     masks = [values.mask for values in given.values() if hasattr(values, "recordmask")]

@@ -3,19 +3,22 @@
 import math
 import warnings
 from collections.abc import Callable
-from typing import Any
 
-from .._arrays import settled
+from .._algorithms.ranking.columns import measure
+from .._algorithms.ranking.shuffling import exact_chance
+from .._arrays.counting import Cells, count_pairs
+from .._arrays.dense import sums_by
 from .._columns.labels import as_labels
-from .._columns.read import check_rows, is_sparse, read_column
+from .._columns.libraries import Foreign, is_sparse
+from .._columns.options import check_choice
+from .._columns.read import read_column
+from .._columns.refusals import check_rows
 from .._columns.weights import checked_amounts
-from .._counting import Cells, count_pairs
-from .._dense import sums_by
-from .._options import check_choice
-from .._scoring import chance_for, score_levels
-from .._tables import score_table
+from .._results.scores import score_table
 from ..from_counts import gain_from_counts
-from ..kernels.features import MEASURES
+from ..kernels.base.sums import rounded_sums
+from ..kernels.rank.measures import MEASURES
+from ..typing import IntoColumn, IntoTable
 
 _AVERAGES: dict[str, Callable[[float, float], float]] = {
     "arithmetic": lambda a, b: (a + b) / 2,
@@ -25,7 +28,7 @@ _AVERAGES: dict[str, Callable[[float, float], float]] = {
 }
 
 
-def _count(labels_true: Any, labels_pred: Any) -> Cells:
+def _count(labels_true: IntoColumn, labels_pred: IntoColumn) -> Cells:
     names = "labels_true", "labels_pred"
     true, pred = as_labels(read_column(labels_true, names[0])), as_labels(read_column(labels_pred, names[1]))
     if len(true) != len(pred):
@@ -40,13 +43,29 @@ def _count(labels_true: Any, labels_pred: Any) -> Cells:
     return cells
 
 
-def _sparse_cells(matrix: Any) -> Cells:
+def _sparse_cells(matrix: Foreign) -> Cells:
     stored = matrix.tocoo()
     return count_pairs(stored.row, stored.col, checked_amounts(stored.data, "contingency").values)
 
 
-def mutual_info_score(labels_true: Any, labels_pred: Any, *, contingency: Any = None) -> float:
-    """Mutual information of two labellings, or of their dense or sparse `contingency` table, in nats."""
+def mutual_info_score(
+    labels_true: IntoColumn, labels_pred: IntoColumn, *, contingency: IntoTable | None = None
+) -> float:
+    """Mutual information of two labellings, in nats, as `sklearn.metrics.mutual_info_score`.
+
+    Parameters
+    ----------
+    labels_true : column
+        One labelling of the rows.
+    labels_pred : column
+        Another.
+    contingency : array_like or sparse matrix, optional
+        Their table, to use instead.
+
+    Returns
+    -------
+    float
+    """
     if contingency is not None and not is_sparse(contingency):
         return gain_from_counts(contingency, base=math.e)
     cells = _count(labels_true, labels_pred) if contingency is None else _sparse_cells(contingency)
@@ -54,8 +73,24 @@ def mutual_info_score(labels_true: Any, labels_pred: Any, *, contingency: Any = 
     return score_table(cells).information_gain * math.log(2)
 
 
-def normalized_mutual_info_score(labels_true: Any, labels_pred: Any, *, average_method: str = "arithmetic") -> float:
-    """Mutual information over an average of the two entropies."""
+def normalized_mutual_info_score(
+    labels_true: IntoColumn, labels_pred: IntoColumn, *, average_method: str = "arithmetic"
+) -> float:
+    """Mutual information over an average of the two entropies.
+
+    Parameters
+    ----------
+    labels_true : column
+        One labelling of the rows.
+    labels_pred : column
+        Another.
+    average_method : {"arithmetic", "geometric", "min", "max"}, default "arithmetic"
+        How the two entropies are averaged.
+
+    Returns
+    -------
+    float
+    """
     check_choice("average_method", average_method, tuple(_AVERAGES))
     cells = _count(labels_true, labels_pred)
     if len(cells.counts) <= 1:
@@ -65,8 +100,24 @@ def normalized_mutual_info_score(labels_true: Any, labels_pred: Any, *, average_
     return min(scores.information_gain / average, 1.0) if scores.information_gain else 0.0
 
 
-def adjusted_mutual_info_score(labels_true: Any, labels_pred: Any, *, average_method: str = "arithmetic") -> float:
-    """`normalized_mutual_info_score`, with what chance would give taken from both numerator and denominator."""
+def adjusted_mutual_info_score(
+    labels_true: IntoColumn, labels_pred: IntoColumn, *, average_method: str = "arithmetic"
+) -> float:
+    """`normalized_mutual_info_score`, with what chance would give taken from numerator and denominator.
+
+    Parameters
+    ----------
+    labels_true : column
+        One labelling of the rows.
+    labels_pred : column
+        Another.
+    average_method : {"arithmetic", "geometric", "min", "max"}, default "arithmetic"
+        How the two entropies are averaged.
+
+    Returns
+    -------
+    float
+    """
     check_choice("average_method", average_method, tuple(_AVERAGES))
     cells = _count(labels_true, labels_pred)
     if len(cells.counts) <= 1:
@@ -74,8 +125,8 @@ def adjusted_mutual_info_score(labels_true: Any, labels_pred: Any, *, average_me
     scores = score_table(cells)
     if not (scores.class_entropy and scores.level_entropy):
         return 0.0
-    class_sizes = settled(sums_by(cells.classes, cells.counts, len(cells.class_keys)))
-    _, measures = score_levels(cells, None, chance_for(class_sizes[class_sizes > 0], None))
+    class_sizes = rounded_sums(sums_by(cells.classes, cells.counts, len(cells.class_keys)))
+    _, measures = measure(cells, None, exact_chance(class_sizes[class_sizes > 0]))
     above_chance = measures[MEASURES.index("adjusted_gain")]
     shortfall = _AVERAGES[average_method](scores.class_entropy, scores.level_entropy) - scores.information_gain
     # Where the average is reached, the match is perfect, even if chance would reach it too.

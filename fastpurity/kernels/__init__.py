@@ -4,12 +4,12 @@ They take plain arrays, release the GIL, start no threads and allocate nothing. 
 `n_classes - 1`, as `fastpurity.encode` gives them.
 """
 
-from .checks import check_inputs
-from .criteria import ENTROPY, GINI, TIE_BAND
-from .histograms import build_histogram, count_classes, entropy_from_counts, gini_from_counts
-from .rows import mark_left, partition, sort_rows
-from .splitters import Cut, best_split_histogram, best_split_sorted, best_split_unsorted, scan_sorted
-from .workspace import make_workspace, workspace_size
+from .base.checks import check_inputs
+from .base.workspace import make_workspace, workspace_size
+from .count.public_counters import build_histogram, count_classes, entropy_from_counts, gini_from_counts
+from .score.criteria import ENTROPY, GINI, TIE_BAND
+from .sort.row_lists import mark_left, partition, sort_rows
+from .split.public_splitters import Cut, best_split_histogram, best_split_sorted, best_split_unsorted, scan_sorted
 
 __all__ = [
     "ENTROPY",

@@ -1,0 +1,1 @@
+"""Impurities, scores and searches, each written once for every source of rows."""

@@ -1,0 +1,1 @@
+"""Binning columns, and scoring each as a feature."""

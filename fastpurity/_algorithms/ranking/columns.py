@@ -1,0 +1,78 @@
+"""The scores of each column of a table."""
+
+from functools import partial
+from typing import cast
+
+import numpy as np
+
+from ..._arrays.counting import Cells, count_keys, count_pairs
+from ..._arrays.numbering import code_type
+from ..._columns.kinds import Column
+from ..._columns.labels import as_labels
+from ..._columns.libraries import is_sparse
+from ..._columns.objects import as_list
+from ..._columns.selection import Feature
+from ..._columns.target import Target
+from ..._numba.decorators import Array
+from ..._results.ranking import FeatureScore, Fields, fields_of
+from ..._results.scores import new_margins
+from ..._sources import source_of
+from ..._sources.memory.features import MemoryFeatures
+from ..._sources.memory.source import MemorySource
+from ..._sources.protocol import Features, Given
+from ...kernels.base.sums import SUM
+from ...kernels.rank.measures import MEASURES, measure_cells
+from ...kernels.score.chance import Chance
+from .bins import find_bins
+from .sample_size import weigh
+from .shuffling import exact_chance, weighted_chance
+from .sparse import score_sparse, without_columns
+
+
+def measure(cells: Cells, level_rows: Array | None, chance: Chance) -> tuple[int, list[float]]:
+    """How many levels occur, and the MEASURES. `level_rows` is needed where a unit of weight is not a row."""
+    (level_sizes, class_sizes), out = new_margins(cells), np.empty(len(MEASURES))
+    rows = level_sizes if level_rows is None else level_rows.astype(SUM)
+    counts = cells.counts.astype(np.float64)
+    return measure_cells(cells.levels, cells.classes, counts, level_sizes, class_sizes, rows, chance, out), out.tolist()
+
+
+def _measure_keys(keys: Array, target: Target, chance: Chance) -> tuple[int, list[float]]:
+    level_rows = None if target.squares is None else count_keys(keys, target.repeats)[1]
+    return measure(count_pairs(keys, target.codes, target.weights), level_rows, chance)
+
+
+def _score(target: Target, chance: Chance, feature: Feature, column: Column) -> FeatureScore:
+    if feature.has_thresholds(column):
+        cuts, ends, target = find_bins(target, feature, column)
+        edges = np.concatenate([[0], ends, [len(target.codes)]])
+        keys = np.arange(len(edges) - 1, dtype=code_type(len(edges) - 1)).repeat(edges[1:] - edges[:-1])
+        n_levels, measures = _measure_keys(keys, target, chance)
+        n_missing = len(keys) - edges[-2] if target.repeats is None else target.repeats[edges[-2] :].sum()
+        return FeatureScore(feature.name, "numeric", n_levels, int(n_missing), tuple(as_list(cuts)), *measures)
+    labels = as_labels(column)
+    keys, n_missing = target.kept(labels.keys), 0
+    if labels.missing is not None:
+        is_missing = keys == labels.missing
+        n_missing = np.count_nonzero(is_missing) if target.repeats is None else target.repeats[is_missing].sum()
+    n_levels, measures = _measure_keys(keys, target, chance)
+    return FeatureScore(feature.name, "categorical", n_levels, int(n_missing), (), *measures)
+
+
+def score_columns(
+    given: Given, categorical: object, weight_kind: str | None, progress: bool = False, whole_are_counts: bool = False
+) -> Fields:
+    """In the order of the columns."""
+    source = source_of(given)
+    is_matrix = is_sparse(given.x) and given.x.ndim == 2 and isinstance(source, MemorySource)
+    features: Features = without_columns(given) if is_matrix else source.features("table", categorical)
+    features, are_relative = weigh(features, weight_kind, whole_are_counts)
+    shared = weighted_chance(features) if are_relative else None
+
+    def chance_for(target: Target) -> Chance:
+        return shared or exact_chance(count_keys(target.codes, target.weights)[1])
+
+    if is_matrix:
+        target = cast(MemoryFeatures, features).target
+        return score_sparse(given.x, categorical, target, chance_for(target), progress)
+    return fields_of(features.map(lambda target: partial(_score, target, chance_for(target)), progress))

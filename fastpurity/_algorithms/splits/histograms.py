@@ -1,0 +1,82 @@
+"""Histograms of rows in ordered buckets: counting, merging, bounding and scanning them."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..._arrays.layout import contiguous
+from ..._columns.weights import OVERFLOW
+from ..._numba.decorators import Array
+from ..._sources.protocol import Rows
+from ...kernels.base.sums import SUM, add_into, new_sums
+from ...kernels.base.workspace import make_workspace
+from ...kernels.split.bounds import mark_buckets
+from ...kernels.split.nodes import Histogram, Node, count_buckets, sum_up
+from ...kernels.split.refine import Boundary, best_boundary
+from .contest import Goal
+
+
+def _inverted_extremes(n_buckets: int, dtype: np.dtype) -> Array:
+    extremes = np.empty((n_buckets, 2), dtype)
+    if dtype.kind == "f":
+        extremes[:, 0], extremes[:, 1] = np.inf, -np.inf
+    else:
+        integers = extremes if dtype.kind == "u" else extremes.view(np.int64)
+        limits = np.iinfo(integers.dtype)
+        integers[:, 0], integers[:, 1] = limits.max, limits.min + (dtype.kind == "M")  # the least date is NaT
+    return extremes
+
+
+def count_rows(buckets: Array, rows: Rows, n_classes: int, n_buckets: int) -> Histogram:
+    """Empty buckets are kept, so that the histograms of different rows line up."""
+    counts, sizes = new_sums((n_classes, n_buckets), rows.weights), np.zeros(n_buckets, np.int64)
+    histogram = Histogram(counts, sizes, _inverted_extremes(n_buckets, rows.values.dtype))
+    count_buckets(buckets, *rows, histogram)
+    return histogram
+
+
+def merge_histograms(parts: Sequence[Histogram]) -> Histogram:
+    counts, sizes, extremes = (array.copy() for array in parts[0])
+    for other in parts[1:]:
+        add_into(counts.ravel(), contiguous(other.counts.ravel()))
+        sizes += other.sizes
+        np.fmin(extremes[:, 0], other.extremes[:, 0], out=extremes[:, 0])
+        np.fmax(extremes[:, 1], other.extremes[:, 1], out=extremes[:, 1])
+    return Histogram(counts, sizes, extremes)
+
+
+def without_empty(histogram: Histogram) -> Histogram:
+    """The buckets that hold rows, then that of the missing ones."""
+    filled = histogram.sizes > 0
+    filled[-1] = True
+    kept = filled.nonzero()[0]
+    return Histogram(histogram.counts.take(kept, 1), histogram.sizes[kept], histogram.extremes.take(kept, 0))
+
+
+def new_node(histogram: Histogram, goal: Goal) -> Node:
+    totals = np.empty(len(histogram.counts), histogram.counts.dtype)
+    parent, n_known = sum_up(histogram, goal.criterion, totals)
+    if not parent.size / parent.unit < math.inf:
+        raise ValueError(OVERFLOW)
+    return Node(
+        parent, histogram, totals, n_known, goal.rule(n_known + int(histogram.sizes[-1]), parent.size / parent.unit)
+    )
+
+
+def mark(node: Node, floor: float) -> Array:
+    """What to scan of each bucket."""
+    marks = np.empty(len(node.histogram.sizes), np.uint8)
+    mark_buckets(node, floor, marks, make_workspace(len(marks), 0))
+    return marks
+
+
+def boundary_among(node: Node, marks: Array, floor: float, rows: Rows | None = None) -> tuple[Boundary, Array]:
+    """The best boundary, and its children's counts. `rows` are those of the open buckets, sorted."""
+    n_classes, is_weighted = len(node.totals), node.totals.dtype == SUM
+    values, labels, weights = rows or Rows(
+        node.histogram.extremes[0, :0].copy(), marks[:0], np.empty(0) if is_weighted else None
+    )
+    children = np.empty((2, n_classes), np.float64 if is_weighted else np.int64)
+    workspace = make_workspace(0, n_classes)
+    return best_boundary(node, marks, values, labels.astype(np.uint32), weights, floor, children, workspace), children

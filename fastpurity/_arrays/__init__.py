@@ -1,0 +1,1 @@
+"""Counting, numbering, hashing and sorting plain arrays: allocation, the choice of kernel, and threads."""

@@ -1,0 +1,133 @@
+"""Counting integer keys of any range, alone or in pairs, in memory proportional to what occurs."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from .._numba.decorators import Array
+from ..kernels.base.sums import new_sums, rounded_sums
+from ..kernels.count.cells import add_runs, compact, count_filled, list_cells
+from ..kernels.encode.hash_table import HEAD
+from .dense import Dense, count_dense, keys_in
+from .hashing import hash_items
+from .layout import as_int64, contiguous, optional_rows
+from .numbering import number_few, number_keys
+from .sorting import sort_together
+from .tuning import SMALL
+
+_SAMPLE = 1 << 11  # keys from which their variety is judged
+_CHUNK = 1 << 21  # rows of far-apart keys at a time, which bounds the memory for their codes
+
+
+class Cells(NamedTuple):
+    """The cells of a table that are not zero, by level and then by class. Some keys may have no cell."""
+
+    levels: Array  # positions in `level_keys`
+    classes: Array
+    counts: Array
+    level_keys: Array  # ascending
+    class_keys: Array
+
+    def where(self, chosen: Array) -> "Cells":
+        return Cells(self.levels[chosen], self.classes[chosen], self.counts[chosen], self.level_keys, self.class_keys)
+
+
+def _trimmed(array: Array, length: int) -> Array:
+    """The first items, in memory of their own if they would keep much more alive."""
+    return array[:length] if len(array) < 2 * length + SMALL else array[:length].copy()
+
+
+def nonzero(table: Dense, dtype: type | np.dtype) -> tuple[Array, Array]:
+    """The keys and the counts that are not zero, of one column's table. Overwrites the table."""
+    counts, keys = rounded_sums(table.counts), np.empty(len(table.counts), dtype)
+    n_kept = compact(counts, as_int64(table.classes.low), keys)
+    return _trimmed(keys, n_kept), _trimmed(counts, n_kept)
+
+
+def _listed_cells(table: Array, n_classes: int, level_keys: Array, class_keys: Array) -> Cells:
+    room = 1 + (len(table) if len(table) <= SMALL else count_filled(table))
+    levels, classes, counts = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, table.dtype)
+    n_cells = list_cells(table, n_classes, levels, classes, counts)
+    return Cells(levels[:n_cells], classes[:n_cells], counts[:n_cells], level_keys, class_keys)
+
+
+def _dense_cells(table: Dense, level_keys: Array, class_keys: Array) -> Cells:
+    return _listed_cells(rounded_sums(table.counts), table.classes.size, level_keys, class_keys)
+
+
+def cells_of(table: Array) -> Cells:
+    """The cells of a dense levels x classes table."""
+    return _listed_cells(contiguous(table.ravel()), table.shape[1], *map(np.arange, table.shape))
+
+
+def _in_chunks(
+    count: Callable[..., tuple[Array, ...]], columns: list[Array], weights: Array | None
+) -> tuple[Array, ...]:
+    """Apply `count(*columns, weights) -> (*keys, counts)` to chunks of rows. Merging is counting again."""
+    total: tuple[Array, ...] = ()
+    start, size, n_rows = 0, _CHUNK, len(columns[0])
+    if n_rows <= size:
+        return count(*columns, weights)
+    while start < n_rows:
+        rows = slice(start, start + size)
+        counted = count(*(column[rows] for column in columns), optional_rows(weights, rows))
+        if 4 * len(counted[0]) > size and rows.stop < n_rows:
+            size *= 16  # merging would cost more than counting, so take more at a time
+            continue
+        total = count(*map(np.concatenate, zip(total, counted, strict=True))) if total and len(total[0]) else counted
+        start = rows.stop
+    return total
+
+
+def _is_varied(keys: Array) -> bool:
+    """Whether there are too many distinct keys for a hash table that stays in the cache."""
+    sample = np.sort(keys[:: len(keys) // _SAMPLE])
+    return bool(np.count_nonzero(sample[1:] == sample[:-1]) < len(sample) // 32)
+
+
+def _count_sparse(keys: Array, weights: Array | None) -> tuple[Array, Array]:
+    if (few := number_few(keys)) is not None:
+        codes, counts = count_keys(few[0], weights)
+        return few[1][codes], counts
+    if len(keys) > SMALL and not _is_varied(keys):
+        codes, entries = hash_items(keys)
+        codes, counts = count_keys(codes, weights)
+        return tuple(sort_together(entries[codes, HEAD].astype(keys.dtype), counts))
+    keys, weights = sort_together(contiguous(keys), weights)
+    distinct, sums = np.empty_like(keys), new_sums(len(keys), weights)
+    n_distinct = add_runs(keys, weights, distinct, sums)
+    keys, counts = distinct[:n_distinct], rounded_sums(sums[:n_distinct])
+    return (keys, counts) if counts.all() else (keys[counts != 0], counts[counts != 0])
+
+
+def count_keys(keys: Array, weights: Array | None) -> tuple[Array, Array]:
+    """The keys that have any weight, ascending, and their counts."""
+    if not len(keys):
+        return keys, rounded_sums(new_sums(0, weights))
+    table = count_dense(None, keys, weights)
+    keys, counts = _in_chunks(_count_sparse, [keys], weights) if table is None else nonzero(table, keys.dtype)
+    return keys, counts
+
+
+def _count_numbered(x: Array, y: Array, weights: Array | None) -> Cells:
+    (x, level_keys), (y, class_keys) = number_keys(x), number_keys(y)
+    if (table := count_dense(x, y, weights)) is not None:
+        return _dense_cells(table, level_keys[table.levels.low :], class_keys[table.classes.low :])
+    cells = x * np.int64(len(class_keys))
+    cells += y
+    cells, counts = count_keys(cells, weights)
+    return Cells(*np.divmod(cells, max(len(class_keys), 1)), counts, level_keys, class_keys)
+
+
+def _count_sparse_pairs(x: Array, y: Array, weights: Array | None) -> tuple[Array, Array, Array]:
+    cells = _count_numbered(x, y, weights)
+    return cells.level_keys[cells.levels], cells.class_keys[cells.classes], cells.counts
+
+
+def count_pairs(x: Array, y: Array, weights: Array | None) -> Cells:
+    if (table := count_dense(x, y, weights)) is not None:
+        return _dense_cells(table, keys_in(table.levels, x.dtype), keys_in(table.classes, y.dtype))
+    if len(x) > _CHUNK and not (_is_varied(x) or _is_varied(y)):
+        x, y, weights = _in_chunks(_count_sparse_pairs, [x, y], weights)
+    return _count_numbered(x, y, weights)

@@ -1,0 +1,175 @@
+"""Counting integer keys in a dense table, in one pass and on all cores.
+
+The table's range is guessed from a sample. A thread that meets a key outside it widens its own table and carries on.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .._numba.decorators import Array
+from ..kernels.base.sums import add_into, new_sums
+from ..kernels.count.counters import (
+    FEW_CELLS,
+    FEW_WEIGHED,
+    SOME_CELLS,
+    count_each,
+    count_few,
+    count_many,
+    count_some,
+    extent,
+    weigh_few,
+)
+from .layout import as_int64, contiguous, optional_rows
+from .threads import available, blocks, cut, run
+from .tuning import CALL_ROWS, SMALL, THREAD_ROWS
+
+_CACHED_ROWS = 1 << 15  # reading these twice is quicker than guessing their range
+_SAMPLE = 1 << 10  # keys from which the range is guessed
+_COPIED_ROWS = 1 << 16  # of strided input at a time, which stay in the cache
+_WEIGHTED_PARTS = 32
+
+
+class Span(NamedTuple):
+    low: int
+    size: int
+
+    def joined(self, other: "Span") -> "Span":
+        low = min(self.low, other.low)
+        return Span(low, max(self.low + self.size, other.low + other.size) - low)
+
+    def within(self, outer: "Span") -> slice:
+        return slice(self.low - outer.low, self.low - outer.low + self.size)
+
+
+class Dense(NamedTuple):
+    levels: Span
+    classes: Span
+    counts: Array  # flat; rows, or each a Sum of weights
+
+
+class _TooSparse(Exception):
+    pass
+
+
+_ONE = Span(0, 1)
+
+
+def keys_in(span: Span, dtype: np.dtype) -> Array:
+    offsets = np.arange(span.size)
+    return (offsets + as_int64(span.low) if span.low else offsets).astype(dtype, copy=False)
+
+
+def _span_of(keys: Array | None) -> Span:
+    if keys is None:
+        return _ONE
+    low, high = extent(contiguous(keys))
+    return Span(low, high - low + 1)
+
+
+def _padded(span: Span, keys: Array | None) -> Span:
+    """With room for the keys that a sample misses, except in small tables, which cost time for each cell."""
+    if keys is None or span.size <= FEW_CELLS:
+        return span
+    limits, room = np.iinfo(keys.dtype), span.size // 16
+    low = max(span.low - room, 0 if span.low >= 0 else limits.min)
+    return Span(low, min(span.low + span.size + room, limits.max + 1) - low)
+
+
+def _spanning(table: Dense, levels: Span, classes: Span, max_cells: int) -> Dense:
+    levels, classes = table.levels.joined(levels), table.classes.joined(classes)
+    if (levels, classes) == table[:2]:
+        return table
+    if levels.size * classes.size > max_cells:
+        raise _TooSparse
+    counts = np.zeros((levels.size, classes.size), table.counts.dtype)
+    counts[table.levels.within(levels), table.classes.within(classes)] = table.counts.reshape(table.levels.size, -1)
+    return Dense(levels, classes, counts.ravel())
+
+
+def _count_into(table: Dense, x: Array | None, y: Array, weights: Array | None) -> int:
+    """Count plain arrays with the kernel that suits the table. Returns the rows counted before one fell outside."""
+    levels, classes, counts = table
+    grid = (as_int64(levels.low), levels.size, as_int64(classes.low), classes.size)
+    if weights is not None and len(y) > SMALL and len(counts) <= FEW_WEIGHED and weights.dtype.kind == "f":
+        return weigh_few(x, y, grid, weights, counts)
+    if weights is not None or len(y) <= max(SMALL, len(counts)):
+        return count_each(x, y, grid, weights, counts)
+    if len(counts) <= FEW_CELLS:
+        return count_few(x, y, grid, counts)
+    if len(counts) <= SOME_CELLS:
+        return count_some(x, y, grid, counts)
+    return count_many(x, y, grid, np.zeros(len(counts), np.uint8), counts)
+
+
+def sums_by(codes: Array, weights: Array | None, n_codes: int) -> Array:
+    """`np.bincount` on one thread, with compensated sums of weights."""
+    table = Dense(_ONE, Span(0, n_codes), new_sums(n_codes, weights))
+    _count_into(table, None, contiguous(codes), weights)
+    return table.counts
+
+
+def _count_part(x: Array | None, y: Array, weights: Array | None, levels: Span, classes: Span, max_cells: int) -> Dense:
+    table = Dense(levels, classes, new_sums(levels.size * classes.size, weights))
+    in_place = all(array is None or (array.flags.c_contiguous and array.flags.aligned) for array in (x, y, weights))
+    step = CALL_ROWS if in_place else max(_COPIED_ROWS, len(table.counts))
+    for rows in blocks(len(y), step):
+        block = [None if array is None else contiguous(array[rows]) for array in (x, y, weights)]
+        lookahead = SMALL
+        while (done := _count_into(table, *block)) < len(block[1]):  # type: ignore[arg-type]
+            block = [optional_rows(array, slice(done, None)) for array in block]
+            seen = [_span_of(optional_rows(keys, slice(lookahead))) for keys in block[:2]]
+            wanted = [
+                known if known.joined(span) == known else _padded(known.joined(span), keys)
+                for known, span, keys in zip(table[:2], seen, (x, y), strict=True)
+            ]
+            table, lookahead = _spanning(table, wanted[0], wanted[1], max_cells), 4 * lookahead
+    return table
+
+
+def _max_cells(n_rows: int, samples: list[Array], n_cells: int) -> int:
+    """A table may be as large as the input only if the sample suggests that it will be well filled."""
+    modest = min(max(n_rows // 2, 1 << 16), 1 << 22)
+    if modest < 2 * n_cells and n_cells <= 2 * n_rows:
+        filled = np.prod([min(len(np.unique(sample)) / min(_span_of(sample).size, _SAMPLE), 1) for sample in samples])
+        if filled > 0.5:
+            return 4 * n_cells
+    return modest
+
+
+def count_dense(x: Array | None, y: Array, weights: Array | None) -> Dense | None:
+    """The table of `y`, or of `x` against `y`. `None` where the keys are too far apart for one."""
+    n_rows = len(y)
+    if not n_rows:
+        return None
+    if n_rows <= _CACHED_ROWS:
+        x, y = None if x is None else contiguous(x), contiguous(y)
+        levels, classes = _span_of(x), _span_of(y)
+        if levels.size * classes.size > SMALL + min(12 * n_rows, 1 << 17):
+            return None
+        table = Dense(levels, classes, new_sums(levels.size * classes.size, weights))
+        _count_into(table, x, y, weights)
+        return table
+
+    probes = slice(None, None, n_rows // _SAMPLE | 1)
+    x_sample, y_sample = optional_rows(x, probes), y[probes]
+    levels, classes = _padded(_span_of(x_sample), x), _padded(_span_of(y_sample), y)
+    n_cells = levels.size * classes.size
+    max_cells = _max_cells(n_rows, [y_sample] if x is None else [x_sample, y_sample], n_cells)
+    if n_cells > max_cells:
+        return None
+    # Sums of weights depend in their last bit on where the parts end, so those parts ignore the thread count.
+    n_parts = min(available() if weights is None else _WEIGHTED_PARTS, n_rows // max(THREAD_ROWS, 4 * n_cells))
+    try:
+        table, *others = run(
+            lambda rows: _count_part(
+                optional_rows(x, rows), y[rows], optional_rows(weights, rows), levels, classes, max_cells
+            ),
+            cut(n_rows, n_parts),
+        )
+        for other in others:
+            table = _spanning(table, other.levels, other.classes, max_cells)
+            add_into(table.counts, _spanning(other, table.levels, table.classes, max_cells).counts)
+    except _TooSparse:
+        return None
+    return table

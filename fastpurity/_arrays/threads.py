@@ -1,0 +1,183 @@
+"""Running GIL-free kernels on all cores.
+
+Numba's own `parallel=True` aborts under several Python threads or after a fork, so this is a plain thread pool.
+"""
+
+import operator
+import os
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from typing import Any, TypeVar
+
+from numba import config
+
+from .tuning import CALL_ROWS, THREAD_ROWS
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_MIN_SCORED = 1 << 14  # counts to a thread
+
+
+def _default_threads() -> int:
+    """Clusters and containers limit a job through OpenMP's variable, whose first number is the outermost level's."""
+    limit = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    is_limited = "NUMBA_NUM_THREADS" not in os.environ and limit.isdecimal() and int(limit) > 0
+    return int(limit) if is_limited else config.NUMBA_NUM_THREADS
+
+
+_n_threads = _default_threads()
+_alone = ContextVar("alone", default=False)
+_abandoned: ContextVar[Sequence[bool]] = ContextVar("abandoned", default=())  # a helper's: filled when its caller left
+_pool: ThreadPoolExecutor
+
+
+def _new_pool() -> None:
+    global _pool
+    _pool = ThreadPoolExecutor(max(_n_threads - 1, 1), "fastpurity")
+
+
+_new_pool()
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_new_pool)
+
+
+def set_num_threads(n: int) -> None:
+    """Use up to `n` threads in each call, for the whole process. No result depends on it.
+
+    Parameters
+    ----------
+    n : int
+        At least 1.
+
+    Examples
+    --------
+    >>> default = fp.get_num_threads()
+    >>> fp.set_num_threads(1)
+    >>> fp.get_num_threads()
+    1
+    >>> fp.set_num_threads(default)
+    """
+    global _n_threads
+    if not hasattr(n, "__index__"):
+        raise TypeError(f"n must be a whole number of threads, not {n!r}")
+    if n < 1:
+        raise ValueError(f"n must be at least 1 thread, not {n}")
+    _n_threads = operator.index(n)
+    _new_pool()
+
+
+def get_num_threads() -> int:
+    """The most threads that a call uses.
+
+    Returns
+    -------
+    int
+        What `set_num_threads` set, or else `NUMBA_NUM_THREADS`, or else `OMP_NUM_THREADS`, or else the usable cores.
+
+    Examples
+    --------
+    >>> fp.get_num_threads() >= 1
+    True
+    """
+    return _n_threads
+
+
+def available() -> int:
+    return 1 if _alone.get() else _n_threads
+
+
+@contextmanager
+def alone() -> Iterator[None]:
+    """Keep to the calling thread, which is already one of several."""
+    token = _alone.set(True)
+    try:
+        yield
+    finally:
+        _alone.reset(token)
+
+
+def cut(n_rows: int, n_parts: int) -> list[slice]:
+    if n_parts <= 1:
+        return [slice(0, n_rows)]
+    return [slice(n_rows * i // n_parts, n_rows * (i + 1) // n_parts) for i in range(n_parts)]
+
+
+def fixed_parts(n_rows: int, min_rows: int, max_parts: int) -> list[slice]:
+    """For sums of weights, whose last bit depends on where the parts end, and so must not follow the thread count."""
+    return cut(n_rows, max(min(n_rows // min_rows, max_parts), -(-n_rows // CALL_ROWS)))
+
+
+def row_parts(n_rows: int, min_rows: int = THREAD_ROWS) -> list[slice]:
+    """Rows for each thread, for work whose result does not depend on where the parts end."""
+    return cut(n_rows, max(min(available(), n_rows // min_rows), -(-n_rows // CALL_ROWS)))
+
+
+def stop_if_abandoned() -> None:
+    """Only the main thread hears Ctrl-C, so here is where a helper learns of it."""
+    if _abandoned.get():
+        raise CancelledError
+
+
+def blocks(n_rows: int, step: int = CALL_ROWS) -> Iterator[slice]:
+    """The steps of a long task."""
+    for start in range(0, n_rows, step):
+        stop_if_abandoned()
+        yield slice(start, start + step)
+
+
+def run(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """`[task(item) for item in items]`, shared between the calling thread and the pool.
+
+    After Ctrl-C, a helper may still be finishing its item. `task` must therefore own all memory that it reads.
+    """
+    n_helpers = min(available(), len(items)) - 1
+    if n_helpers <= 0:
+        return [task(item) for item in items]
+    waiting = deque(enumerate(items))
+    results: list[Any] = [None] * len(items)
+    taking, abandoned = threading.Lock(), list[bool]()
+
+    def work() -> None:
+        with alone():
+            try:
+                while True:
+                    with taking:
+                        if not waiting:
+                            return
+                        index, item = waiting.popleft()
+                    results[index] = task(item)
+            finally:  # after an error or Ctrl-C, the other threads stop too
+                with taking:
+                    waiting.clear()
+
+    def assist() -> None:
+        _abandoned.set(abandoned)
+        work()
+
+    helpers = []
+    try:
+        with suppress(RuntimeError):  # the pool takes no work once the interpreter is exiting
+            for _ in range(n_helpers):
+                helpers.append(_pool.submit(assist))
+        work()
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+    finally:
+        abandoned.append(True)
+    return results
+
+
+def over_rows(task: Callable[[slice], Result], n_rows: int, min_rows: int = THREAD_ROWS) -> list[Result]:
+    return run(task, row_parts(n_rows, min_rows)) if n_rows > min_rows else [task(slice(0, n_rows))]
+
+
+def over_slices(task: Callable[[slice], Result], n_slices: int, n_values: int) -> list[Result]:
+    """`over_rows` where a row is a slice of counts to score, and all of them hold `n_values`."""
+    return over_rows(task, n_slices, max(n_slices * _MIN_SCORED // max(n_values, 1), 1))

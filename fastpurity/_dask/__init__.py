@@ -1,1 +1,0 @@
-"""The public functions on Dask collections. Dask is imported on use."""

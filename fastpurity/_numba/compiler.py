@@ -1,0 +1,84 @@
+"""Compiling each kernel in one piece.
+
+Numba optimises and emits every function it meets, and then does so again inside each caller, which makes code in small
+functions several times slower to compile. Here a *step* is only lowered to LLVM IR; the kernel that uses it is
+optimised and emitted once.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import binding, ir
+from numba import types
+from numba.core import compiler
+from numba.core.codegen import JITCodeLibrary
+from numba.core.registry import cpu_target
+from numba.core.typing.templates import AbstractTemplate
+
+from .hooks import overrides
+
+
+@overrides
+class _KernelLibrary(JITCodeLibrary):
+    def add_ir_module(self, module: ir.Module) -> None:
+        for function in module.functions:  # LLVM avoids 512-bit vectors unless asked; llvmlite's `add` has no such name
+            if not function.is_declaration:
+                set.add(function.attributes, '"prefer-vector-width"="512"')
+        super().add_ir_module(module)
+
+    def _optimize_functions(self, module: ir.Module) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        options = binding.create_pipeline_tuning_options(speed_level=3)
+        options.loop_unrolling = options.loop_interleaving = options.slp_vectorization = False
+        builder = binding.create_pass_builder(self._codegen._tm, options)
+        builder.getModulePassManager().run(self._final_module, builder)
+
+
+@overrides
+class _StepLibrary(_KernelLibrary):
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+@overrides
+class KernelCompiler(compiler.Compiler):
+    def compile_extra(self, function: Callable[..., object]) -> compiler.CompileResult:
+        self.state.library = _KernelLibrary(self.state.targetctx.codegen(), function.__name__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(function)
+
+
+def _lower(
+    body: Callable[..., Any], arguments: tuple[types.Type, ...], options: dict[str, object]
+) -> compiler.CompileResult:
+    flags, context = compiler.Flags(), cpu_target.target_context
+    cpu_target.options.parse_as_flags(flags, {**options, "forceinline": True, "no_cpython_wrapper": True})
+    flags.no_compile = True
+    library = _StepLibrary(context.codegen(), body.__name__)
+    lowered = compiler.compile_extra(cpu_target.typing_context, context, body, arguments, None, flags, {}, library)
+    context.insert_user_function(lowered.fndesc, lowered.fndesc, [library])
+    return lowered
+
+
+def step_type(name: str, choose: Callable[..., Any], options: dict[str, object]) -> types.Function:
+    """The Numba type of a step whose body is `choose(*argument_types)`."""
+    lowered: dict[tuple[types.Type, ...], Any] = {}
+
+    class Call(AbstractTemplate):
+        key = name
+
+        def generic(self, arguments: tuple[types.Type, ...], _: Any) -> Any:
+            arguments = tuple(map(types.unliteral, arguments))
+            if arguments not in lowered:
+                lowered[arguments] = _lower(choose(*arguments), arguments, options)
+            return lowered[arguments].signature
+
+        def get_impl_key(self, signature: Any) -> Any:
+            return lowered[signature.args].fndesc
+
+    return types.Function(Call)

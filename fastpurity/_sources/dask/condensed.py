@@ -1,0 +1,56 @@
+"""A whole column in little memory: one entry for each value and class that occur together."""
+
+from dataclasses import replace
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from ..._arrays.layout import optional_rows
+from ..._arrays.numbering import code_type
+from ..._columns.kinds import Column, Labels, Values
+from ..._columns.labels import as_labels, joined_classes, known_classes
+from ..._columns.numpy import read_vector
+from ..._columns.target import Target
+from ..._numba.decorators import Array
+from ..._results.contingency import Contingency, merge_tables, tabulate
+
+
+class Condensed(NamedTuple):
+    tables: list[Contingency]  # with the same cells: of rows, then of any weights, then of any squared weights
+    are_numbers: bool
+    declared_order: Array | None
+
+
+def condense(target: Target, column: Column) -> Condensed:
+    labels = as_labels(column)
+    amounts = [each for each in (target.weights, target.squares) if each is not None and each is not target.repeats]
+    tables = [tabulate(labels, target, each) for each in (target.repeats, *amounts)]
+    order = labels.declared_order() if labels.declared_order else None
+    return Condensed(tables, isinstance(column, Values) or labels.ordered, order)
+
+
+def merge_condensed(parts: list[Condensed]) -> Condensed:
+    tables = list(map(merge_tables, zip(*(part.tables for part in parts), strict=True)))
+    orders = [part.declared_order for part in parts if part.declared_order is not None]
+    order = None
+    if len(orders) == len(parts):
+        labels = joined_classes(orders)
+        order = labels.decode(labels.keys[np.sort(np.unique(labels.keys, return_index=True)[1])])
+    return Condensed(tables, all(part.are_numbers for part in parts), order)
+
+
+def entries_of(condensed: Condensed) -> tuple[Target, Column]:
+    (table, *weighed), are_numbers, order = condensed
+    levels, classes, repeats = table.cells
+    weights, squares, *_ = [each.cells[2] for each in weighed or [table]] + [cast(Array, None)]
+    target = Target(
+        classes.astype(code_type(len(table.classes))), table.classes, weights, repeats=repeats, squares=squares
+    )
+    if are_numbers:
+        column = read_vector(table.levels, "x")
+        if isinstance(column, Labels):
+            return target, replace(column, keys=column.keys[levels])
+        return target, Values(column.array[levels], optional_rows(column.mask, levels))
+    missing = len(table.levels) - 1 if table.has_missing_level else None
+    known = known_classes(table.levels) if table.has_missing_level else table.levels
+    return target, Labels(levels, known.__getitem__, missing, declared_order=None if order is None else lambda: order)

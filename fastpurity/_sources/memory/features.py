@@ -1,0 +1,112 @@
+"""Working through the columns of a table on all cores. No thread holds more than a few columns at a time."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Self, cast
+
+from ..._arrays.threads import Result, available, fixed_parts, row_parts, run
+from ..._arrays.tuning import THREAD_ROWS
+from ..._columns.kinds import Column
+from ..._columns.libraries import library
+from ..._columns.ordered import as_ordered
+from ..._columns.read import Table
+from ..._columns.selection import Feature
+from ..._columns.target import Target
+from ..._numba.decorators import Array
+from ..protocol import ColumnTask, Outline, Part, Pass, Plan, Rows, Summary, Whole
+
+_THREADED_COLUMN = 1 << 13  # rows; shorter columns spend their time holding the GIL
+_COPIED_BYTES = 32  # of each row of a row-major table at a time
+_WEIGHTED_PARTS = 8
+
+
+@contextmanager
+def progress_bar(n_columns: int, wanted: bool) -> Iterator[Callable[[int], object]]:
+    """Yields a function that any thread calls with the number of columns it has finished."""
+    if not wanted:
+        yield lambda n_finished: None
+        return
+    lock = threading.Lock()
+
+    def advance(n_finished: int) -> None:
+        with lock:
+            bar.update(n_finished)
+
+    with library("tqdm.auto").tqdm(total=n_columns, unit="column") as bar:
+        yield advance
+
+
+def map_columns(task: ColumnTask[Result], table: Table, features: list[Feature]) -> list[Result]:
+    if len(features) == 1:
+        return [task(features[0], *table.read([features[0].position]))]
+    width = 1
+    if table.array is not None and table.is_row_major:
+        width = max(min(_COPIED_BYTES // table.array.itemsize, -(-len(features) // (4 * available()))), 1)
+    groups = [features[start : start + width] for start in range(0, len(features), width)]
+
+    def on_group(group: list[Feature]) -> list[Result]:
+        return list(map(task, group, table.read([feature.position for feature in group])))
+
+    # With fewer groups than threads, it is better that each column uses them all.
+    across = table.n_rows >= _THREADED_COLUMN and len(groups) >= available()
+    return [result for results in (run(on_group, groups) if across else map(on_group, groups)) for result in results]
+
+
+def _parts_of(rows: Rows, classes: Array) -> list[Part]:
+    n_rows = len(rows.values)
+    spans = row_parts(n_rows) if rows.weights is None else fixed_parts(n_rows, 2 * THREAD_ROWS, _WEIGHTED_PARTS)
+    return [Part(rows.at(span), classes) for span in spans]
+
+
+class MemoryFeatures:
+    __slots__ = ("columns", "is_weighted", "n_rows", "table", "target", "weights")
+
+    def __init__(self, table: Table, columns: list[Feature], target: Target) -> None:
+        self.table, self.columns, self.target = table, columns, target
+        self.n_rows: int | None = len(target.codes)
+        self.weights, self.is_weighted = target.given, target.weights is not None
+
+    def only(self, columns: list[Feature]) -> Self:
+        return type(self)(self.table, columns, self.target)
+
+    def reweighed(self, reweigh: Callable[[Target], Target]) -> Self:
+        return type(self)(self.table, self.columns, reweigh(self.target))
+
+    def summarise_target(
+        self, summarise: Callable[[Target], Summary], merge: Callable[[list[Summary]], Summary]
+    ) -> Summary:
+        return summarise(self.target)
+
+    def map(self, prepare: Callable[[Target], ColumnTask[Result]], progress: bool = False) -> list[Result]:
+        task = prepare(self.target)
+        if not progress:
+            return map_columns(task, self.table, self.columns)
+        with progress_bar(len(self.columns), progress) as advance:
+            return map_columns(lambda *column: (task(*column), advance(1))[0], self.table, self.columns)
+
+    def search(self, plan: Callable[[Outline], Plan[Result]]) -> list[Result]:
+        return map_columns(partial(self._follow, plan), self.table, self.columns)
+
+    def _follow(self, plan: Callable[[Outline], Plan[Result]], feature: Feature, column: Column) -> Result:
+        target, ordered, whole, parts = self.target, None, [], []
+        if feature.has_thresholds(column):
+            ordered = as_ordered(column, target.keep, feature.title)
+            rows = Rows(ordered.values, target.codes, target.weights)
+            whole, parts = [Part(rows, target.classes)], _parts_of(rows, target.classes)
+
+        def serve(request: Pass | Whole) -> object:
+            if isinstance(request, Whole):
+                return request.task(target, feature, column)
+            summaries = run(request.summarise, whole if request.is_sample else parts)
+            summary = request.merge(summaries) if len(summaries) > 1 else summaries[0]
+            return summary if request.finish is None else request.finish(summary)
+
+        steps = plan(Outline(feature, ordered, self.n_rows, 1))
+        try:
+            requests = next(steps)
+            while True:
+                requests = steps.send(list(map(serve, requests)))
+        except StopIteration as end:
+            return cast(Result, end.value)

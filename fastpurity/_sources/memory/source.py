@@ -1,0 +1,123 @@
+"""Reading, checking and counting the caller's columns. Other sources do this to each of their pieces."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ..._arrays.counting import Cells
+from ..._arrays.threads import Result
+from ..._columns.kinds import Column, Labels, unchanged
+from ..._columns.labels import as_labels
+from ..._columns.read import Table, read_column, read_table
+from ..._columns.refusals import (
+    Fractions,
+    NoRowsLeftError,
+    check_rows,
+    fractions_of,
+    refuse_continuous,
+    refuse_probabilities,
+)
+from ..._columns.selection import Feature, feature_columns, lone_feature, named_columns
+from ..._columns.tallies import class_sizes, count_labels, count_table
+from ..._columns.target import read_target
+from ..._columns.weights import Weights, read_weights
+from ..._results.contingency import Contingency, listed_table
+from ..._results.counts import ClassCounts, listed_counts
+from ..._results.scores import score_table
+from ...kernels.score.cell_scores import Scores
+from ...kernels.score.criteria import describe
+from ..protocol import Given, Shape
+from .features import MemoryFeatures
+
+
+class Layout(NamedTuple):
+    """Where the features are, and which arguments name columns beside them."""
+
+    table: Table | None
+    columns: list[Feature]
+    named: dict[str, int]
+
+
+def layout_of(given: Given, x: object, shape: Shape, categorical: object) -> Layout:
+    """`x` need only have the columns and types of `given.x`."""
+    table = None if shape == "column" else read_table(x, given.x_name)
+    if table is not None:
+        named = named_columns(table, y=given.y, sample_weight=given.sample_weight)
+        return Layout(table, feature_columns(table, named.values(), categorical), named)
+    if shape == "table":
+        raise TypeError(
+            f"{given.x_name} must be a data frame, a 2-D array or a sparse matrix, not a {type(x).__name__}; for one "
+            "column, use information_gain"
+        )
+    return Layout(None, [lone_feature(x, categorical)], {})
+
+
+class MemorySource:
+    __slots__ = ("given",)
+
+    def __init__(self, given: Given) -> None:
+        self.given = given
+
+    def _read_labels(self) -> tuple[Column, Labels, Weights]:
+        column = read_column(self.given.y, self.given.y_name)
+        check_rows(self.given.y_name, len(column))
+        return column, as_labels(column), read_weights(self.given.sample_weight, len(column))
+
+    def _list_counts(self, labels: Labels, weights: Weights) -> ClassCounts:
+        keys, counts = count_labels(labels, weights.values, self.given.missing, self.given.y_name)
+        if not len(keys):
+            raise NoRowsLeftError(self.given.y_name)
+        return listed_counts(labels, keys, weights.restored(counts))
+
+    def class_counts(self) -> ClassCounts:
+        return self._list_counts(*self._read_labels()[1:])
+
+    def counts_and_fractions(self) -> tuple[ClassCounts, Fractions]:
+        """What `impurity` is made from, in a form that merges."""
+        column, labels, weights = self._read_labels()
+        return self._list_counts(labels, weights), fractions_of(column)
+
+    def impurity(self, criterion: int) -> float:
+        column, labels, weights = self._read_labels()
+        if labels.continuous or column is labels or column.decode is not unchanged:  # else they are whole numbers
+            refuse_probabilities(fractions_of(column))
+        parent = describe(class_sizes(labels, weights.values, self.given.missing), criterion)
+        if not parent.size:
+            raise NoRowsLeftError(self.given.y_name)
+        return parent.impurity
+
+    def _count_pair(self, are_compared: bool) -> tuple[Labels, Labels, Weights, Cells]:
+        given = self.given
+        levels, labels = as_labels(read_column(given.x, given.x_name)), as_labels(read_column(given.y, given.y_name))
+        check_rows(given.x_name, len(levels), len(labels))
+        if are_compared:
+            refuse_continuous(levels, given.x_name, is_feature=True)
+            refuse_continuous(labels, given.y_name)
+        weights = read_weights(given.sample_weight, len(labels))
+        cells = count_table(levels, labels, weights.values, given.missing, given.y_name)
+        if not len(cells.counts):
+            raise NoRowsLeftError(given.y_name)
+        return levels, labels, weights, cells
+
+    def contingency(
+        self, finish: Callable[[Contingency], Result], missing_feature: str = "keep", are_compared: bool = True
+    ) -> Result:
+        levels, labels, weights, cells = self._count_pair(are_compared)
+        return finish(listed_table(levels, labels, cells, weights.restored(cells.counts), missing_feature))
+
+    def scores(self, missing_feature: str) -> Scores:
+        levels, _, _, cells = self._count_pair(True)
+        return score_table(cells, levels.missing if missing_feature == "c45" else None)
+
+    def features(self, shape: Shape, categorical: object = None) -> MemoryFeatures:
+        given = self.given
+        table, columns, named = layout_of(given, given.x, shape, categorical)
+        y, sample_weight = given.y, given.sample_weight
+        if table is None:
+            column = read_column(given.x, given.x_name)
+            table = Table([None], len(column), lambda _: column)
+        elif named:
+            y = table.source(named["y"]) if "y" in named else y
+            sample_weight = table.source(named["sample_weight"]) if "sample_weight" in named else sample_weight
+        target = read_target(y, sample_weight, given.missing)
+        check_rows(given.x_name, table.n_rows, target.n_given)
+        return MemoryFeatures(table, columns, target)

@@ -1,0 +1,63 @@
+"""Floats as keys, masks as fillers, and the check of weights."""
+
+import math
+
+import numpy as np
+
+from ..._numba.decorators import Array, kernel
+from ..._numba.intrinsics import greater, lesser, window
+from ..base.values import Value
+
+NO_CODE = -(1 << 15)
+_CHECKED_ROWS = 1 << 10
+
+
+@kernel
+def narrow_floats(values: Array, codes: Array) -> tuple[bool, int, int]:
+    """Write floats as int16, with NO_CODE for NaN. Returns whether all were whole numbers that fit, and the extremes.
+
+    The greatest int16 is left free.
+    """
+    fits, low, high = True, np.int32(0), np.int32(NO_CODE)
+    for start in range(0, len(values), _CHECKED_ROWS):
+        block, out = window(values, start, start + _CHECKED_ROWS), window(codes, start, len(codes))
+        for i in range(len(block)):
+            out[i] = code = np.int32(lesser(greater(block[i], NO_CODE), -NO_CODE - 2))
+            fits &= ((code == block[i]) & (code != NO_CODE)) | (block[i] != block[i])
+            low, high = lesser(low, code), greater(high, code)
+        if not fits:
+            break
+    return fits, low, high
+
+
+@kernel
+def fill_no_code(codes: Array, filler: int) -> None:
+    for i in range(len(codes)):
+        codes[i] = np.int16(filler) if codes[i] == NO_CODE else codes[i]
+
+
+@kernel
+def canonical_floats(values: Array, out: Array) -> bool:
+    """Copy with one zero and one NaN, so that equal bits mean equal labels. Returns whether any has a fraction."""
+    fractional = False
+    for i in range(len(values)):
+        out[i] = values[i] + 0.0 if values[i] == values[i] else math.nan
+        fractional |= np.floor(values[i]) < values[i]
+    return fractional
+
+
+@kernel
+def check_weights(weights: Array) -> tuple[int, int, int]:
+    """How many weights are invalid, zero, and so large that a sum of them could overflow."""
+    invalid = zero = huge = 0
+    for i in range(len(weights)):
+        invalid += not (weights[i] >= 0) & (weights[i] < math.inf)
+        zero += weights[i] == 0
+        huge += weights[i] > 2.0**960
+    return invalid, zero, huge
+
+
+@kernel
+def fill_masked(values: Array, mask: Array, filler: Value, out: Array) -> None:
+    for i in range(len(values)):
+        out[i] = filler if mask[i] else values[i]

@@ -1,0 +1,93 @@
+"""Small codes for integer keys."""
+
+import numpy as np
+
+from ..._numba.decorators import Array, kernel, step
+from ..._numba.intrinsics import distance, is_outside, lesser, signed, stack_array, window
+from ..count.counters import BYTE_CODES, extent, read_ahead
+
+_STRIDE = 128  # rows between two looks at whether to stop
+
+
+@kernel
+def encode_few(keys: Array, codes: Array, present: Array) -> int:
+    """Number the keys that occur, in ascending order. Returns how many, or 0 if they lie far apart."""
+    low, high = extent(keys)
+    if distance(low, high) >= BYTE_CODES:
+        return 0
+    code_of = stack_array(BYTE_CODES, np.uint8)
+    for i in range(BYTE_CODES):
+        code_of[i] = 0
+    for row in range(len(keys)):
+        codes[row] = lesser(distance(low, keys[row]), distance(low, high))
+        code_of[codes[row]] = 1
+    n_present = 0
+    for offset in range(signed(distance(low, high)) + 1):
+        if code_of[offset]:
+            code_of[offset], present[n_present] = n_present, signed(low) + offset
+            n_present += 1
+    for row in range(len(keys)):
+        codes[row] = code_of[codes[row]]
+    return n_present
+
+
+@kernel
+def sample_keys(keys: Array, stride: int, present: Array) -> int:
+    """List the distinct ones of `keys[::stride]` in ascending order. Returns how many, or 0 if they do not fit."""
+    n_present = 0
+    for row in range(0, len(keys), stride):
+        is_known = False
+        for i in range(n_present):
+            is_known |= present[i] == keys[row]
+        if not is_known:
+            if n_present == len(present):
+                return 0
+            place, n_present = n_present, n_present + 1
+            while place and present[place - 1] > keys[row]:
+                present[place], place = present[place - 1], place - 1
+            present[place] = keys[row]
+    return n_present
+
+
+@step
+def _match_rows(keys: Array, start: int, n_rows: int, present: Array, codes: Array) -> bool:
+    found, strays = stack_array(_STRIDE, np.uint64), np.uint64(0)
+    for i in range(n_rows):
+        found[i] = BYTE_CODES
+    for code in range(len(present)):
+        key = present[code]
+        for i in range(n_rows):
+            found[i] = np.uint64(code) if keys[np.uint64(start + i)] == key else found[i]
+    for i in range(n_rows):
+        codes[np.uint64(start + i)], strays = found[i], strays | found[i]
+    return signed(strays) < BYTE_CODES
+
+
+@kernel
+def match_keys(keys: Array, present: Array, codes: Array) -> bool:
+    """Write each key's position among a few, by comparing whole vectors. Returns whether all are among them."""
+    for start in range(0, len(keys) - _STRIDE + 1, _STRIDE):
+        read_ahead(keys, start, _STRIDE)
+        if not _match_rows(keys, start, _STRIDE, present, codes):
+            return False
+    return _match_rows(keys, len(keys) & -_STRIDE, len(keys) % _STRIDE, present, codes)
+
+
+@kernel
+def narrow_integers(keys: Array, out: Array) -> bool:
+    """Write keys as bytes. Returns whether all fit."""
+    strays = False
+    for start in range(0, len(keys), _STRIDE):
+        read_ahead(keys, start, _STRIDE)
+        block, narrow = window(keys, start, start + _STRIDE), window(out, start, len(out))
+        for i in range(len(block)):
+            narrow[i] = block[i]
+            strays |= is_outside(0, BYTE_CODES, block[i])
+    return not strays
+
+
+@kernel
+def recode(keys: Array, low: int, mapping: Array, out: Array) -> None:
+    """`mapping[keys - low]`. A key outside it, which another thread may have written, gets the last code."""
+    for i in range(len(keys)):
+        out[i] = mapping[lesser(distance(low, keys[i]), np.uint64(len(mapping) - 1))]

@@ -1,0 +1,1 @@
+"""Binning a column, and scoring it as a feature."""

@@ -1,0 +1,1 @@
+"""Putting rows in order, or in ordered buckets."""

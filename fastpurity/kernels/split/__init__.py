@@ -1,0 +1,1 @@
+"""From sorted or bucketed rows to the best cut."""

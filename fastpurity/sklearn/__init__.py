@@ -1,0 +1,6 @@
+"""Estimators and score functions for scikit-learn, which this package needs."""
+
+from ._discretizer import MDLDiscretizer
+from ._scores import gain_ratio_scores, gini_gain_scores, information_gain_scores
+
+__all__ = ["MDLDiscretizer", "gain_ratio_scores", "gini_gain_scores", "information_gain_scores"]
