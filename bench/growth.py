@@ -71,5 +71,5 @@ def measure():
         function, *inputs = prepare()
         calls = [lambda arguments=arguments, function=function: function(*arguments) for arguments in inputs]
         hard, easy = np.min([[timeit.timeit(call, number=1) for call in calls] for _ in range(6)], axis=0)
-        rows.append([work, ms(hard), against, ms(easy), *verdict(hard / easy, at_most=target)])
+        rows.append([work, ms(hard), against, ms(easy), *verdict(float(hard / easy), at_most=target)])
     return table(["Work", "ms", "Against", "ms", "Ratio", "Target"], rows)

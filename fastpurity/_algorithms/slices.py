@@ -17,11 +17,11 @@ from .._columns.objects import as_list, object_array
 from .._columns.read import Table, read_column, read_table
 from .._columns.refusals import (
     Fractions,
-    MissingLabelsError,
-    NoRowsLeftError,
     check_rows,
     fractions_in,
     fractions_of,
+    missing_labels_error,
+    no_rows_error,
     refuse_probabilities,
 )
 from .._columns.tallies import class_sizes, count_table
@@ -99,7 +99,7 @@ def _of_slices(slices: Array, criterion: int, weights: Array | None, missing: st
         cells = count_table(groups, labels, weights, missing, "labels")
         values = impurity_by_level(cells.level_keys[cells.levels], cells.counts, len(slices), criterion)
     if np.count_nonzero(np.isnan(values)):
-        raise NoRowsLeftError("a slice of labels")
+        raise no_rows_error("a slice of labels")
     return values, 0
 
 
@@ -138,5 +138,5 @@ def impurity_along(labels: Foreign, criterion: int, axis: int, sample_weight: Fo
         strict=True,
     )
     if any(refused):
-        raise MissingLabelsError("labels", sum(refused))
+        raise missing_labels_error("labels", sum(refused))
     return np.concatenate(values).reshape(moved.shape[:-1])

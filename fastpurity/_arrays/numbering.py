@@ -75,6 +75,6 @@ def number_keys(keys: Array) -> tuple[Array, Array]:
         present = keys_in(span, given.dtype)[order]
         if keys is not given and present[-1] == len(present) - 1:
             return keys, present
-    mapping = np.zeros(span.size, code_type(len(present)))
+    mapping: Array = np.zeros(span.size, code_type(len(present)))
     mapping[order] = np.arange(len(present))
     return recoded(keys, span.low, mapping), present

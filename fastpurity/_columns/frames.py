@@ -46,7 +46,7 @@ def _read_pandas(column: Foreign, name: str) -> Column:
     pandas = sys.modules["pandas"]
     if isinstance(column.dtype, np.dtype):
         return read_vector(column.to_numpy(), name)
-    values = getattr(column, "array", column)
+    values: Foreign = getattr(column, "array", column)
     if isinstance(values, pandas.Categorical):
         return _read_categorical(values, name)
     if isinstance(values, pandas.arrays.ArrowExtensionArray):

@@ -105,8 +105,8 @@ def list_classes(labels: Labels, keys: Array) -> tuple[Array, Array | slice]:
         is_in_order = isinstance(order, slice) and is_missing[-1]
         return _with_missing_class(classes), order if is_in_order else np.append(known[order], is_missing.argmax())
     classes = labels.decode(keys)
-    order = None if labels.ascending or len(keys) < 2 else _order_of(classes)
-    return (classes, slice(None)) if order is None else (classes[order], order)
+    ascent = None if labels.ascending or len(keys) < 2 else _order_of(classes)
+    return (classes, slice(None)) if ascent is None else (classes[ascent], ascent)
 
 
 def ends_with_missing(labels: Labels, keys: Array) -> bool:

@@ -14,6 +14,7 @@ from ..kernels.base.values import Value
 from ..kernels.encode.conversions import fill_masked
 from .kinds import Column, Decoder, Labels, Values, unchanged
 from .labels import as_labels, number_classes
+from .objects import narrowed
 from .thresholds import count_below, thresholds_between
 from .times import TIME_TYPES, as_times, comparable
 
@@ -79,6 +80,8 @@ def _by_rank(labels: Labels, keep: Array | None, name: str) -> Ordered:
         kinds = set(map(type, known))
         if kinds <= {int} and all(abs(value) <= EXACT_INTEGERS for value in known):
             known = known.astype(np.float64)
+        elif kinds <= {int}:
+            known = narrowed(known)
         else:
             try:
                 sorted(comparable(known.tolist()))

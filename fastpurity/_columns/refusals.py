@@ -16,21 +16,28 @@ _PROBABILITY_SLACK = 0.02 + 1e-9  # rounded probabilities miss 1 by up to this
 _FIRST_LOOK = 64  # values, which tell nearly all real labels from probabilities
 
 
-class MissingLabelsError(ValueError):
-    def __init__(self, name: str, n_missing: int) -> None:
-        super().__init__(name, n_missing)
-        self.name, self.n_missing = name, n_missing
-
-    def __str__(self) -> str:
-        return (
-            f"{self.name} has {self.n_missing:,} missing value{'s' * (self.n_missing != 1)}; pass missing='drop' to "
-            "leave those rows out, or missing='keep' to count them as a class"
-        )
+def _with_count(error: ValueError, n_refused: int) -> ValueError:
+    vars(error)["n_refused"] = n_refused
+    return error
 
 
-class NoRowsLeftError(ValueError):
-    def __str__(self) -> str:
-        return f"no rows are left in {self.args[0]}: each has a weight of zero, or is missing and was dropped"
+def n_refused_by(error: ValueError) -> int | None:
+    """The missing labels behind either error below, or `None` for any other."""
+    return vars(error).get("n_refused")
+
+
+def missing_labels_error(name: str, n_missing: int) -> ValueError:
+    message = (
+        f"{name} has {n_missing:,} missing value{'s' * (n_missing != 1)}; pass missing='drop' to leave those rows out, "
+        "or missing='keep' to count them as a class"
+    )
+    return _with_count(ValueError(message), n_missing)
+
+
+def no_rows_error(name: str) -> ValueError:
+    return _with_count(
+        ValueError(f"no rows are left in {name}: each has a weight of zero, or is missing and was dropped"), 0
+    )
 
 
 def check_rows(name: str, n_rows: int, n_labels: int | None = None) -> None:

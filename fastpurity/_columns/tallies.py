@@ -8,7 +8,7 @@ from .._numba.decorators import Array
 from ..kernels.base.sums import rounded_sums
 from .kinds import Labels
 from .labels import count_missing
-from .refusals import MissingLabelsError
+from .refusals import missing_labels_error
 
 
 def _unwanted(keys: Array, labels: Labels, weights: Array | None, missing: str, name: str) -> Array | None:
@@ -16,7 +16,7 @@ def _unwanted(keys: Array, labels: Labels, weights: Array | None, missing: str, 
     if labels.missing is None or missing == "keep" or not np.count_nonzero(unwanted := keys == labels.missing):
         return None
     if missing == "raise":
-        raise MissingLabelsError(name, count_missing(labels, weights))
+        raise missing_labels_error(name, count_missing(labels, weights))
     return unwanted
 
 

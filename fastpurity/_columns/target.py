@@ -1,13 +1,16 @@
 """The labels and weights that features are scored against, prepared once for any number of columns."""
 
+import math
 from dataclasses import dataclass
+
+import numpy as np
 
 from .._arrays.layout import optional_rows
 from .._numba.decorators import Array
 from .labels import as_labels, count_missing, number_classes
 from .read import read_column
-from .refusals import MissingLabelsError, NoRowsLeftError, check_rows, refuse_continuous
-from .weights import UNWEIGHTED, Weights, read_weights
+from .refusals import check_rows, missing_labels_error, no_rows_error, refuse_continuous
+from .weights import UNWEIGHTED, Weights, read_floats, read_weights
 
 
 @dataclass(slots=True)
@@ -44,12 +47,31 @@ def read_target(y: object, sample_weight: object, missing: str) -> Target:
     keep = given.values > 0 if given.has_zeros and given.values is not None else None
     if missing != "keep" and (n_missing := count_missing(labels, given.values)):
         if missing == "raise":
-            raise MissingLabelsError("y", n_missing)
+            raise missing_labels_error("y", n_missing)
         keep = labels.keys != labels.missing if keep is None else keep & (labels.keys != labels.missing)
     keys, weights = (
         (labels.keys, given.values) if keep is None else (labels.keys[keep], optional_rows(given.values, keep))
     )
     if not len(keys):
-        raise NoRowsLeftError("y")
+        raise no_rows_error("y")
     codes, classes, _ = number_classes(labels, keys)
     return Target(codes, classes, weights, given, keep)
+
+
+def read_quantity(y: object, sample_weight: object, missing: str) -> Target:
+    """A numeric target. Its `codes` are the values themselves, as float64."""
+    if missing == "keep":
+        raise ValueError("missing='keep' makes a class, which a numeric target does not have; pass missing='drop'")
+    values = read_floats(y, "y")
+    check_rows("y", len(values))
+    given = read_weights(sample_weight, len(values))
+    keep = given.values > 0 if given.has_zeros and given.values is not None else None
+    if not math.isfinite(values.sum()):
+        is_missing = np.isnan(values) if keep is None else np.isnan(values) & keep
+        if missing == "raise" and is_missing.any():
+            raise missing_labels_error("y", int(is_missing.sum()))
+        keep = ~is_missing if keep is None else keep & ~is_missing
+    if keep is not None and not keep.any():
+        raise no_rows_error("y")
+    weights = given.values if keep is None else optional_rows(given.values, keep)
+    return Target(values if keep is None else values[keep], np.empty(0), weights, given, keep)

@@ -64,7 +64,8 @@ def _exactly(cut: Value, tick: Exact | None) -> Fraction | float:
 
 
 def _float_below(number: Fraction | float) -> float:
-    nearest = float(number) if abs(number) <= sys.float_info.max else math.inf if number > 0 else -math.inf
+    is_finite = -sys.float_info.max <= number <= sys.float_info.max
+    nearest = float(number) if is_finite else math.inf if number > 0 else -math.inf
     return nearest if nearest <= number else math.nextafter(nearest, -math.inf)
 
 

@@ -34,7 +34,7 @@ class Exact(NamedTuple):
     amount: int
 
 
-def in_even_units(times: Array) -> Array:
+def in_even_units(times: Array | Time) -> Array:
     """Months and years differ in length, so dates in those become days."""
     return times.astype("M8[D]") if times.dtype.kind == "M" and np.datetime_data(times.dtype)[0] in _MONTHS else times
 

@@ -39,26 +39,38 @@ def checked_amounts(values: Array, name: str, are_summed: bool = True) -> Weight
     values = contiguous(values) if values.dtype == np.float64 else converted(values, np.float64)
     invalid, zero, huge = map(sum, zip(*over_rows(lambda rows: check_weights(values[rows]), len(values)), strict=True))
     if invalid:
-        raise ValueError(f"{name} must be finite and not negative; {invalid:,} of {len(values):,} are not")
+        raise ValueError(
+            f"{name} must be finite and not negative, with none missing; {invalid:,} of {len(values):,} are not"
+        )
     if huge and are_summed:
         return Weights(np.maximum(values * _SHRINK, np.minimum(values, 5e-324)), 1 / _SHRINK, zero > 0)
     return Weights(values, 1.0, zero > 0)
 
 
-def read_amounts(amounts: object, name: str, are_summed: bool = True) -> Weights:
-    column = read_column(amounts, name)
-    values = column.array if isinstance(column, Values) else column.keys
-    if isinstance(column, Values) and column.mask is not None and column.mask.any():
-        raise ValueError(f"{name} has missing values; fill them in or leave those rows out")
-    if not isinstance(column, Values) and column.missing is not None and (values == column.missing).any():
-        raise ValueError(f"{name} has missing values; fill them in or leave those rows out")
-    values = column.decode(values)
-    if values.dtype.kind not in "iufb" and not (values.dtype == object and getattr(column, "ordered", True)):
+def read_floats(numbers: object, name: str) -> Array:
+    """Any column of numbers as float64, with NaN where it is missing."""
+    column = read_column(numbers, name)
+    if isinstance(column, Values):
+        values, absent = column.array, column.mask
+    else:
+        values, absent = column.keys, None if column.missing is None else column.keys == column.missing
+    is_whole = absent is None or not absent.any()
+    known = column.decode(values if absent is None or is_whole else values[~absent])
+    if known.dtype.kind not in "iufb" and not (known.dtype == object and getattr(column, "ordered", True)):
         raise TypeError(f"{name} must hold numbers")
     try:
-        return checked_amounts(values, name, are_summed)
+        known = contiguous(known) if known.dtype == np.float64 else converted(known, np.float64)
     except (TypeError, OverflowError) as error:
         raise TypeError(f"{name} must hold numbers that fit a float64 ({error})") from None
+    if absent is None or is_whole:
+        return known
+    floats = np.full(len(values), np.nan)
+    floats[~absent] = known
+    return floats
+
+
+def read_amounts(amounts: object, name: str, are_summed: bool = True) -> Weights:
+    return checked_amounts(read_floats(amounts, name), name, are_summed)
 
 
 def read_weights(sample_weight: object, n_rows: int) -> Weights:

@@ -29,6 +29,11 @@ def _names_in(code: CodeType) -> Iterator[str]:
             yield from _names_in(constant)
 
 
+def _without_address(value: Any) -> object:
+    value = type(value) if type(value).__repr__ is object.__repr__ else value
+    return (value.__module__, value.__qualname__) if hasattr(value, "__qualname__") else value
+
+
 @cache
 def _read(definition: FunctionType | type) -> tuple[str, list[FunctionType | type]]:
     """A function or class of this package as text, and the others that it refers to."""
@@ -39,7 +44,7 @@ def _read(definition: FunctionType | type) -> tuple[str, list[FunctionType | typ
         own = list(_flattened(definition.__code__, definition.__doc__)), definition.__defaults__
         used = [definition.__globals__.get(name) for name in _names_in(definition.__code__)]
     used = [getattr(value, "__wrapped__", value) for value in used if not isinstance(value, ModuleType | None)]
-    named = [(value.__module__, value.__qualname__) if hasattr(value, "__qualname__") else value for value in used]
+    named = list(map(_without_address, used))
     ours = [each for each in used if isinstance(each, FunctionType | type) and each.__module__.startswith(_PACKAGE)]
     return repr((definition.__module__, definition.__qualname__, own, named)), ours
 

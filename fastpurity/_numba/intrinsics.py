@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from llvmlite import ir
@@ -13,8 +13,8 @@ from numba.np.arrayobj import populate_array
 
 from .decorators import intrinsic
 
-Context = BaseContext
-Signature = typing.Signature
+Context: TypeAlias = BaseContext
+Signature: TypeAlias = typing.Signature
 Operands = Sequence[ir.Value]
 Typed = tuple[Signature, Callable[..., ir.Value]] | None  # an intrinsic's types and code, or None if it does not apply
 

@@ -35,6 +35,7 @@ class Given:
     x: Foreign = None
     x_name: str = "x"
     y_name: str = "y"
+    is_quantity: bool = False  # `y` holds numbers to be averaged, not classes
 
 
 class Source(Protocol):

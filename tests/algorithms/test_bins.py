@@ -45,5 +45,5 @@ def test_cuts(n_classes, pattern, spread):
 
 
 def test_more_cuts_than_one_call_of_the_kernel_makes():
-    x = np.arange(12_000_000, dtype=np.float32)
+    x = np.arange(12_000_000.0)
     assert np.array_equal(fp.mdl_cuts(x, (x // 100 % 2).astype(np.uint8)), np.arange(99.5, len(x) - 1, 100))

@@ -47,7 +47,7 @@ def test_ctrl_c_leaves_the_library_working(tmp_path):
 
 
 @posix
-@pytest.mark.parametrize("column", ["words", "pa.array(words).cast(pa.large_binary())"])
+@pytest.mark.parametrize("column", ["words", "pa.array(words, pa.binary(16))"])
 def test_ctrl_c_while_helpers_read_a_temporary(column, tmp_path):
     body = f"""
     import os, signal, threading, time

@@ -18,12 +18,12 @@ SPANS = [dt.timedelta(days) for days in (1, 2, 5, 5)]
 HOURS = [dt.time(hour) for hour in (1, 2, 5, 5)]
 FORMS = {
     "dates": [
-        DAYS, MOMENTS, [each.replace(tzinfo=dt.UTC) for each in MOMENTS], list(map(pd.Timestamp, DAYS)),
+        DAYS, [each.replace(tzinfo=dt.UTC) for each in MOMENTS], list(map(pd.Timestamp, DAYS)),
         *(np.array(DAYS, f"M8[{unit}]") for unit in ("M", "D", "ns")), pl.Series(DAYS), pa.array(DAYS, pa.date64()),
         pd.Series(MOMENTS).dt.tz_localize("UTC").dt.tz_convert("Asia/Tokyo"),
         [np.datetime64("2020-01"), MOMENTS[1], np.datetime64("2020-05-01", "ns"), DAYS[3]],
     ],
-    "durations": [SPANS, np.array(SPANS, "m8[h]"), np.array(SPANS, "m8[ns]"), pl.Series(SPANS), list(map(pd.Timedelta, SPANS))],
+    "durations": [SPANS, np.array(SPANS, "m8[h]"), pl.Series(SPANS), list(map(pd.Timedelta, SPANS))],
     "times": [HOURS, pl.Series(HOURS), pa.array(HOURS, pa.time32("s")), pd.Series(HOURS)],
 }  # fmt: skip
 

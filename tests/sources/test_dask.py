@@ -185,7 +185,7 @@ def test_rows_that_change_between_passes(kind, gathered, passes, monkeypatch):
 
 def test_partitions_whose_integers_became_floats():
     parts = [pd.DataFrame({"x": x, "y": [0, 1, 1]}) for x in ([1, 5, 6], [2, np.nan, 7])]
-    lazy = dd.from_map(parts.__getitem__, range(2), meta=parts[0], enforce_metadata=False)
+    lazy = dd.from_map(lambda i: parts[i], range(2), meta=parts[0], enforce_metadata=False)
     assert fp.best_split(lazy, "y") == fp.best_split(pd.concat(parts), "y")
 
 

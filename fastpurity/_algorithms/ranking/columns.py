@@ -46,7 +46,7 @@ def _score(target: Target, chance: Chance, feature: Feature, column: Column) -> 
     if feature.has_thresholds(column):
         cuts, ends, target = find_bins(target, feature, column)
         edges = np.concatenate([[0], ends, [len(target.codes)]])
-        keys = np.arange(len(edges) - 1, dtype=code_type(len(edges) - 1)).repeat(edges[1:] - edges[:-1])
+        keys: Array = np.arange(len(edges) - 1, dtype=code_type(len(edges) - 1)).repeat(edges[1:] - edges[:-1])
         n_levels, measures = _measure_keys(keys, target, chance)
         n_missing = len(keys) - edges[-2] if target.repeats is None else target.repeats[edges[-2] :].sum()
         return FeatureScore(feature.name, "numeric", n_levels, int(n_missing), tuple(as_list(cuts)), *measures)

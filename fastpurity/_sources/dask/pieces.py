@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence, Sized
 from dataclasses import replace
 from itertools import accumulate, chain, pairwise
-from typing import cast
 from uuid import uuid4
 
 import numpy as np
@@ -18,7 +17,7 @@ from .internals import Task, is_array, is_frame, parts_of, reorderings, works_pa
 def _rows(values: Foreign, n_rows: int, start: int, stop: int) -> Foreign:
     if len(values) != n_rows:
         raise rows_changed_error()
-    return getattr(values, "iloc", values)[start:stop]
+    return (values.iloc if hasattr(values, "iloc") else values)[start:stop]
 
 
 def _refuse_separate_shuffles(collections: list[Foreign]) -> None:
@@ -62,7 +61,8 @@ class Pieces:
         self._names = [getattr(given, f"{field}_name", field) for field in self.fields]
         self._collections = collections = [getattr(given, field) for field in self.fields]
         self._recut: list[list[Task]] | None = None
-        self.constants = replace(given, **dict.fromkeys(self.fields, cast(Foreign, None)))
+        blanks: dict[str, Foreign] = dict.fromkeys(self.fields)
+        self.constants = replace(given, **blanks)
         for name, value in zip(self._names, collections, strict=True):
             if is_lazy(value) and not (is_frame(value) or (is_array(value) and value.ndim in (1, 2))):
                 raise TypeError(f"{name} must be a Dask Series, DataFrame, or array of one or two dimensions")

@@ -1,7 +1,7 @@
 """One pass over the data: summarise each piece, merge the summaries in a tree, and finish on a worker."""
 
 from collections.abc import Callable, Hashable, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from operator import itemgetter
@@ -11,7 +11,7 @@ import numpy as np
 
 from ..._arrays.threads import alone
 from ..._columns.libraries import Foreign, library
-from ..._columns.refusals import MissingLabelsError, NoRowsLeftError, check_rows
+from ..._columns.refusals import check_rows, missing_labels_error, n_refused_by, no_rows_error
 from ..memory.source import MemorySource
 from ..protocol import Given, Summary, rows_changed_error
 from .internals import Graph, Task
@@ -48,11 +48,13 @@ def _summarise(
     is_lined_up, n_refused = len(set(map(len, parts))) == 1, 0
     values: Sequence[Summary] = [None] * n_reducers
     try:
-        with alone(), suppress(NoRowsLeftError):  # Dask already runs a task on each core
+        with alone():  # Dask already runs a task on each core
             if is_lined_up and len(parts[0]):
                 values = summarise(MemorySource(replace(constants, **dict(zip(fields, parts, strict=True)))))
-    except MissingLabelsError as error:
-        n_refused = error.n_missing
+    except ValueError as error:
+        if (counted := n_refused_by(error)) is None:
+            raise
+        n_refused = counted
     outcomes = [_Outcome(value, len(parts[0]), n_refused, is_lined_up) for value in values]
     return outcomes if n_reducers > 1 else outcomes[0]
 
@@ -114,5 +116,5 @@ def reduce(
         pieces.n_rows = first.n_rows
         check_rows(name, first.n_rows)
         if first.value is None:
-            raise MissingLabelsError(name, first.n_refused) if first.n_refused else NoRowsLeftError(name)
+            raise missing_labels_error(name, first.n_refused) if first.n_refused else no_rows_error(name)
     return [outcome.value and outcome.value[0] for outcome in outcomes]

@@ -1,6 +1,7 @@
 """Counts of one column or of two, in one pass."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from ..._arrays.threads import Result
@@ -64,7 +65,9 @@ class DaskSource:
         # The labels and weights alone are quicker to read, unless they are columns of `x` or only `x` is lazy.
         is_separate = not named and (is_lazy(self.given.y) or is_lazy(self.given.sample_weight))
         targets = (
-            Pieces(self.given, _ALL_FIELDS[1:]) if is_separate and self.given.sample_weight is not None else pieces
+            Pieces(replace(self.given, x=None), _ALL_FIELDS)
+            if is_separate and self.given.sample_weight is not None
+            else pieces
         )
         examples = (lambda _: example) if table is None else table.source
         return DaskFeatures(columns, self.given.sample_weight is not None, pieces, targets, examples, Reader(shape))

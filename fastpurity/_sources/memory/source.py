@@ -10,15 +10,15 @@ from ..._columns.labels import as_labels
 from ..._columns.read import Table, read_column, read_table
 from ..._columns.refusals import (
     Fractions,
-    NoRowsLeftError,
     check_rows,
     fractions_of,
+    no_rows_error,
     refuse_continuous,
     refuse_probabilities,
 )
 from ..._columns.selection import Feature, feature_columns, lone_feature, named_columns
 from ..._columns.tallies import class_sizes, count_labels, count_table
-from ..._columns.target import read_target
+from ..._columns.target import read_quantity, read_target
 from ..._columns.weights import Weights, read_weights
 from ..._results.contingency import Contingency, listed_table
 from ..._results.counts import ClassCounts, listed_counts
@@ -65,7 +65,7 @@ class MemorySource:
     def _list_counts(self, labels: Labels, weights: Weights) -> ClassCounts:
         keys, counts = count_labels(labels, weights.values, self.given.missing, self.given.y_name)
         if not len(keys):
-            raise NoRowsLeftError(self.given.y_name)
+            raise no_rows_error(self.given.y_name)
         return listed_counts(labels, keys, weights.restored(counts))
 
     def class_counts(self) -> ClassCounts:
@@ -82,7 +82,7 @@ class MemorySource:
             refuse_probabilities(fractions_of(column))
         parent = describe(class_sizes(labels, weights.values, self.given.missing), criterion)
         if not parent.size:
-            raise NoRowsLeftError(self.given.y_name)
+            raise no_rows_error(self.given.y_name)
         return parent.impurity
 
     def _count_pair(self, are_compared: bool) -> tuple[Labels, Labels, Weights, Cells]:
@@ -95,7 +95,7 @@ class MemorySource:
         weights = read_weights(given.sample_weight, len(labels))
         cells = count_table(levels, labels, weights.values, given.missing, given.y_name)
         if not len(cells.counts):
-            raise NoRowsLeftError(given.y_name)
+            raise no_rows_error(given.y_name)
         return levels, labels, weights, cells
 
     def contingency(
@@ -118,6 +118,6 @@ class MemorySource:
         elif named:
             y = table.source(named["y"]) if "y" in named else y
             sample_weight = table.source(named["sample_weight"]) if "sample_weight" in named else sample_weight
-        target = read_target(y, sample_weight, given.missing)
+        target = (read_quantity if given.is_quantity else read_target)(y, sample_weight, given.missing)
         check_rows(given.x_name, table.n_rows, target.n_given)
         return MemoryFeatures(table, columns, target)

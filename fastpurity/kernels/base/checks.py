@@ -7,7 +7,7 @@ from numba import TypingError, types
 
 from ..._numba.decorators import Array, Body, by_type, public_kernel, step
 from ..._numba.intrinsics import greater, signed
-from .rows import OptionalArray, row_at, weight_of
+from .rows import Index, OptionalArray, row_at, weight_of
 from .workspace import check_workspace
 
 _RESIDUE = 2.0**-40  # of a total: 4,096 roundings, as a child gathers when it is got by subtracting from its parent
@@ -30,7 +30,7 @@ def require_room_for(weights: types.Type, counts: types.Type) -> Body:
 
 
 @step
-def checked_row(rows: OptionalArray, position: int, n_rows: int) -> np.uint64:
+def checked_row(rows: OptionalArray, position: int, n_rows: int) -> Index:
     row = row_at(rows, position)
     if row >= np.uint64(n_rows):
         raise IndexError("a row is out of range")
@@ -38,7 +38,7 @@ def checked_row(rows: OptionalArray, position: int, n_rows: int) -> np.uint64:
 
 
 @step
-def checked_code(code: int, n_classes: int) -> np.uint64:
+def checked_code(code: Index, n_classes: int) -> Index:
     if np.uint64(signed(code)) >= np.uint64(n_classes):
         raise IndexError("a class code is out of range")
     return np.uint64(code)

@@ -9,6 +9,7 @@ from ..._numba.decorators import Body, by_type
 from ..._numba.intrinsics import signed
 from .sums import EMPTY_SUM
 
+Index = Any  # an integer of any type; NumPy and Numba skip the test for a negative index where it is unsigned
 OptionalArray = Any  # an Array or None, which a type checker cannot follow through `by_type`
 
 

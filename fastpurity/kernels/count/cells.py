@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..._numba.decorators import Array, kernel
-from ..._numba.intrinsics import signed
+from ..._numba.intrinsics import lesser, signed
 from ..base.rows import weight_of
 from ..base.sums import add
 
@@ -23,9 +23,10 @@ def list_cells(table: Array, n_classes: int, levels: Array, classes: Array, coun
     for level in range(len(table) // n_classes):
         for c in range(n_classes):
             count = table[np.uint64(level * n_classes + c)]
-            levels[kept], classes[kept], counts[kept] = level, c, count
-            kept += np.uint64((count != 0) & (kept < last))
-    return signed(kept)
+            place = lesser(kept, last)  # another thread may have filled more of a caller's table
+            levels[place], classes[place], counts[place] = level, c, count
+            kept += np.uint64(count != 0)
+    return signed(lesser(kept, last))
 
 
 @kernel

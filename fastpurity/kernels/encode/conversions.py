@@ -13,7 +13,7 @@ _CHECKED_ROWS = 1 << 10
 
 
 @kernel
-def narrow_floats(values: Array, codes: Array) -> tuple[bool, int, int]:
+def narrow_floats(values: Array, codes: Array) -> tuple[bool, Value, Value]:
     """Write floats as int16, with NO_CODE for NaN. Returns whether all were whole numbers that fit, and the extremes.
 
     The greatest int16 is left free.

@@ -84,7 +84,8 @@ def _span(source: types.Type, row: types.Type) -> Body:
         address, length = signed(source.entries[row, ADDRESS]), signed(source.entries[row, LENGTH])
         return address, length, address + length
 
-    return {FixedWidth: fixed_width, Offsets: offsets, Views: views, Listed: entries}[source.instance_class]
+    bodies: dict[type, Body] = {FixedWidth: fixed_width, Offsets: offsets, Views: views, Listed: entries}
+    return bodies[source.instance_class]
 
 
 @step

@@ -9,7 +9,7 @@ from ..._numba.decorators import Array, kernel, step
 from ..._numba.intrinsics import bit_length, bits_of, distance, greater, lesser, signed, window
 from ..._numba.keys import HIGHEST_KEY, LOWEST_KEY, order_key, value_of
 from ..._numba.vectors import LANES, lanes_within
-from ..base.values import roughly
+from ..base.values import Value, roughly
 
 
 class BucketMap(NamedTuple):
@@ -49,7 +49,7 @@ def fit_buckets(sample: Array, n_buckets: int, distinct: Array) -> BucketMap:
 
     # The extreme percent may be outliers, so the range is set by the rest and then stretched a little.
     first, last = distinct[n_distinct // 100], distinct[n_distinct - 1 - n_distinct // 100]
-    near_zero = math.inf
+    near_zero: Value = math.inf
     if n_negative:
         near_zero = -distinct[greater(n_negative - 1 - n_distinct // 40, 0)]
     if n_negative < n_distinct:
@@ -97,9 +97,9 @@ def open_rows(buckets: Array, is_open: Array, rows: Array) -> int:
         while lanes:
             rest = lanes & (lanes - np.uint64(1))
             lane = np.uint64(bit_length(lanes ^ rest) - 1)
-            rows[found] = start + signed(lane)
-            found, lanes = lesser(found + np.uint64(is_open[block[lane]]), len(rows) - 1), rest
-    return signed(found)
+            rows[lesser(found, len(rows) - 1)] = start + signed(lane)
+            found, lanes = found + np.uint64(is_open[block[lane]]), rest
+    return signed(lesser(found, len(rows) - 1))
 
 
 @kernel

@@ -53,7 +53,7 @@ def _as_cut(boundary: Boundary, has_missing: bool, children: Array) -> Cut:
 
 @by_type
 def _rows_with_weight(rows: types.Type, weights: types.Type, free: types.Type) -> Body:
-    def listed(rows: Array, weights: Array, free: Array) -> tuple[Array, Array]:
+    def listed(rows: Array, weights: OptionalArray, free: Array) -> tuple[Array, Array]:
         kept, free = take(free, len(rows), np.int64)
         n_kept, total = 0, 0.0
         for position in range(len(rows)):
