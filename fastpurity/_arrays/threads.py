@@ -10,7 +10,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
@@ -32,7 +32,7 @@ def _default_threads() -> int:
 
 
 _n_threads = _default_threads()
-_alone = ContextVar("alone", default=False)
+_limit = ContextVar("limit", default=sys.maxsize)
 _abandoned: ContextVar[Sequence[bool]] = ContextVar("abandoned", default=())  # a helper's: filled when its caller left
 _pool: ThreadPoolExecutor
 
@@ -89,17 +89,17 @@ def get_num_threads() -> int:
 
 
 def available() -> int:
-    return 1 if _alone.get() else _n_threads
+    return min(_limit.get(), _n_threads)
 
 
 @contextmanager
-def alone() -> Iterator[None]:
-    """Keep to the calling thread, which is already one of several."""
-    token = _alone.set(True)
+def at_most(n_threads: int) -> Iterator[None]:
+    """Limit the calling thread's work. With 1 it keeps to itself, as when it is already one of several."""
+    token = _limit.set(min(n_threads, _limit.get()))
     try:
         yield
     finally:
-        _alone.reset(token)
+        _limit.reset(token)
 
 
 def cut(n_rows: int, n_parts: int) -> list[slice]:
@@ -181,3 +181,7 @@ def over_rows(task: Callable[[slice], Result], n_rows: int, min_rows: int = THRE
 def over_slices(task: Callable[[slice], Result], n_slices: int, n_values: int) -> list[Result]:
     """`over_rows` where a row is a slice of counts to score, and all of them hold `n_values`."""
     return over_rows(task, n_slices, max(n_slices * _MIN_SCORED // max(n_values, 1), 1))
+
+
+def alone() -> AbstractContextManager[None]:
+    return at_most(1)

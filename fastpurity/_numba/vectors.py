@@ -11,13 +11,13 @@ LANES = 64
 WIDE_LANES = 256  # several registers, so that no addition waits for the one before
 
 
-def _vectors_in(
+def vectors_in(
     context: Context, builder: ir.IRBuilder, array_type: types.Array, array: ir.Value, vector: ir.Type
 ) -> ir.Value:
     return builder.bitcast(data_of(context, builder, array_type, array), vector.as_pointer())
 
 
-def _repeated(builder: ir.IRBuilder, value: ir.Value, n_lanes: int = LANES) -> ir.Value:
+def repeated(builder: ir.IRBuilder, value: ir.Value, n_lanes: int = LANES) -> ir.Value:
     seed = builder.insert_element(ir.VectorType(value.type, n_lanes)(None), value, INT(0))
     return builder.shuffle_vector(seed, seed, ir.VectorType(INT, n_lanes)(None))
 
@@ -27,8 +27,8 @@ def count_equal(_: object, block: types.Type, n_vectors: types.Type, value: type
     """How many of `n_vectors * WIDE_LANES` bytes equal `value`. Lanes count in bytes, so 255 vectors at most."""
 
     def generate(context: Context, builder: ir.IRBuilder, _: Signature, arguments: Operands) -> ir.Value:
-        lanes, wanted = ir.VectorType(BYTE, WIDE_LANES), _repeated(builder, arguments[2], WIDE_LANES)
-        vectors = _vectors_in(context, builder, block, arguments[0], lanes)
+        lanes, wanted = ir.VectorType(BYTE, WIDE_LANES), repeated(builder, arguments[2], WIDE_LANES)
+        vectors = vectors_in(context, builder, block, arguments[0], lanes)
         matches = cgutils.alloca_once_value(builder, lanes(None))
         with cgutils.for_range(builder, arguments[1]) as loop:
             equal = builder.icmp_unsigned("==", builder.load(builder.gep(vectors, [loop.index]), align=1), wanted)
@@ -45,9 +45,9 @@ def lanes_within(_: object, block: types.Type, first: types.Type, reach: types.T
 
     def generate(context: Context, builder: ir.IRBuilder, _: Signature, arguments: Operands) -> ir.Value:
         lanes = ir.VectorType(arguments[1].type, LANES)
-        vector = builder.load(_vectors_in(context, builder, block, arguments[0], lanes), align=1)
-        offsets = builder.sub(vector, _repeated(builder, arguments[1]))
-        return builder.bitcast(builder.icmp_unsigned("<=", offsets, _repeated(builder, arguments[2])), WORD)
+        vector = builder.load(vectors_in(context, builder, block, arguments[0], lanes), align=1)
+        offsets = builder.sub(vector, repeated(builder, arguments[1]))
+        return builder.bitcast(builder.icmp_unsigned("<=", offsets, repeated(builder, arguments[2])), WORD)
 
     return types.uint64(block, block.dtype, block.dtype), generate
 
@@ -70,8 +70,7 @@ def exchange_terms(
     def generate(context: Context, builder: ir.IRBuilder, signature: Signature, arguments: Operands) -> ir.Value:
         row, codes = ir.VectorType(DOUBLE, 4), context.make_array(classes)(context, builder, arguments[0])
         moves_at, terms_at, total_at, *halves_at = (
-            _vectors_in(context, builder, signature.args[i], arguments[i], row if i < 4 else DOUBLE)
-            for i in range(1, 6)
+            vectors_in(context, builder, signature.args[i], arguments[i], row if i < 4 else DOUBLE) for i in range(1, 6)
         )
         running = cgutils.alloca_once_value(builder, builder.load(total_at, align=8))
         with cgutils.for_range(builder, codes.nitems) as loop:

@@ -7,16 +7,22 @@ They take plain arrays, release the GIL, start no threads and allocate nothing. 
 from .base.checks import check_inputs
 from .base.workspace import make_workspace, workspace_size
 from .count.public_counters import build_histogram, count_classes, entropy_from_counts, gini_from_counts
-from .score.criteria import ENTROPY, GINI, TIE_BAND
+from .node.public_node import best_split_node
+from .node.table import RankedTable, prepare_table
+from .score.criteria import ENTROPY, GINI, SQUARED_ERROR, TIE_BAND
 from .sort.row_lists import mark_left, partition, sort_rows
-from .split.public_splitters import Cut, best_split_histogram, best_split_sorted, best_split_unsorted, scan_sorted
+from .split.cut import Cut
+from .split.public_splitters import best_split_histogram, best_split_sorted, best_split_unsorted, scan_sorted
 
 __all__ = [
     "ENTROPY",
     "GINI",
+    "SQUARED_ERROR",
     "TIE_BAND",
     "Cut",
+    "RankedTable",
     "best_split_histogram",
+    "best_split_node",
     "best_split_sorted",
     "best_split_unsorted",
     "build_histogram",
@@ -27,6 +33,7 @@ __all__ = [
     "make_workspace",
     "mark_left",
     "partition",
+    "prepare_table",
     "scan_sorted",
     "sort_rows",
     "workspace_size",

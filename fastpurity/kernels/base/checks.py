@@ -52,13 +52,17 @@ def checked_weight(weight: float) -> float:
 
 
 @step
-def check_columns(x: Array, codes: Array, weights: OptionalArray, rows: OptionalArray) -> None:
-    require_integers(codes)
-    require_integers(rows)
-    if len(x) != len(codes):
+def check_lengths(n_rows: int, codes: Array, weights: OptionalArray) -> None:
+    if n_rows != len(codes):
         raise ValueError("the feature and the codes differ in length")
     if weights is not None and len(weights) != len(codes):
         raise ValueError("the weights and the codes differ in length")
+
+
+@step
+def check_columns(x: Array, codes: Array, weights: OptionalArray, rows: OptionalArray) -> None:
+    require_integers(rows)
+    check_lengths(len(x), codes, weights)
 
 
 @step

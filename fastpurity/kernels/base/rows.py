@@ -20,6 +20,13 @@ def zero_for(weights: types.Type) -> Body:
 
 
 @by_type
+def is_quantity(labels: types.Type) -> Body:
+    """Whether the labels are numbers to be averaged, which floats are, and not codes of classes."""
+    are_floats = isinstance(labels.dtype, types.Float)
+    return lambda labels: are_floats
+
+
+@by_type
 def weight_of(weights: types.Type, row: types.Type) -> Body:
     return (lambda weights, row: 1) if weights == types.none else (lambda weights, row: weights[row])
 

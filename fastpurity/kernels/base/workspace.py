@@ -25,7 +25,7 @@ def workspace_size(n_rows: int, n_classes: int) -> int:
     -------
     int
     """
-    return 64 * n_rows + 384 * n_classes + 20 * PIECE
+    return 160 * n_rows + 384 * n_classes + 56 * PIECE
 
 
 @numba.extending.register_jitable

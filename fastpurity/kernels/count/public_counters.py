@@ -57,6 +57,7 @@ def _bin_of(bins: types.Type, row: types.Type, n_bins: types.Type) -> Body:
 def _count(bins: OptionalArray, codes: Array, counts: Array, weights: OptionalArray, rows: OptionalArray) -> None:
     """Small tables are summed exactly on the stack and added at the end; larger ones are added to row by row."""
     require_integers(bins)
+    require_integers(codes)
     require_room_for(weights, counts)
     table, n_bins, n_classes = _as_table(counts)
     is_small = 0 < n_bins * n_classes <= lesser(4 * len(codes), SOME_CELLS)

@@ -27,6 +27,7 @@ from ..base.sums import (
 
 ENTROPY = 0
 GINI = 1
+SQUARED_ERROR = 2
 TIE_BAND = 1e-12  # gains this close, relative to the parent's impurity, are tied
 ROUNDING = 2.0**-46  # a gain this small, relative to the parent's impurity, is zero
 
@@ -103,6 +104,12 @@ def share_within(total: Sum, own: float, unit: float, criterion: int) -> Sum:
 
 
 @step
+def unit_for(weight: float) -> float:
+    """The power of two that brings a weight to between 1 and 2."""
+    return float_of(greater((2046 << 52) - (bits_of(weight) & _EXPONENT), 1 << 52))
+
+
+@step
 def _sum_classes(counts: Array, unit: float, size: Sum, criterion: int) -> Sum:
     """Their shares of a node of that `size` or, for the criterion _SIZE, their weights."""
     lanes = stack_array(LANE_FLOATS, np.float64)
@@ -120,7 +127,7 @@ def describe(counts: Array, criterion: int) -> Parent:
     largest = 0
     for c in range(len(counts)):
         largest = greater(largest, bits_of(rounded(counts[c])))  # as integers, which vectorise
-    unit = float_of(greater((2046 << 52) - (largest & _EXPONENT), 1 << 52))
+    unit = unit_for(float_of(largest))
 
     size = _sum_classes(counts, unit, EMPTY_SUM, _SIZE)
     total = _sum_classes(counts, unit, size, GINI) if criterion == GINI else _sum_classes(counts, unit, size, ENTROPY)

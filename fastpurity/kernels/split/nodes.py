@@ -7,10 +7,10 @@ import numpy as np
 from ..._numba.decorators import Array, kernel, step
 from ..._numba.intrinsics import greater, lesser, signed, take
 from ..base.checks import checked_code, checked_row
-from ..base.rows import OptionalArray, row_at, weight_of, zero_for
+from ..base.rows import OptionalArray, is_quantity, row_at, weight_of, zero_for
 from ..base.sums import Sum, add, rounded
 from ..base.workspace import PIECE
-from ..score.criteria import ENTROPY, GINI, Parent, describe
+from ..score.criteria import ENTROPY, GINI, SQUARED_ERROR, Parent, describe
 
 
 class Histogram(NamedTuple):
@@ -114,9 +114,11 @@ def count_blocks(
 
 
 @step
-def checked_rule(criterion: int, min_samples_leaf: int, min_weight_leaf: float) -> Rule:
-    if criterion != ENTROPY and criterion != GINI:
-        raise ValueError("criterion must be kernels.ENTROPY or kernels.GINI")
+def checked_rule(codes: Array, criterion: int, min_samples_leaf: int, min_weight_leaf: float) -> Rule:
+    if not (criterion == SQUARED_ERROR if is_quantity(codes) else criterion == ENTROPY or criterion == GINI):
+        raise ValueError(
+            "criterion must be ENTROPY or GINI for integers, which are classes, and SQUARED_ERROR for floats"
+        )
     if not (min_samples_leaf >= 1 and min_weight_leaf >= 0):
         raise ValueError("min_samples_leaf must be at least 1, and min_weight_leaf at least 0")
     return Rule(signed(criterion), signed(min_samples_leaf), np.float64(min_weight_leaf))

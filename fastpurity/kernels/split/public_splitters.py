@@ -1,7 +1,5 @@
 """Public kernels that find splits."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numba import types
 
@@ -10,45 +8,25 @@ from ..._numba.intrinsics import array_at, lesser, take, window
 from ..base.checks import check_columns, checked_code, checked_row, checked_weight, require_room_for, residue_in
 from ..base.rows import OptionalArray, zero_for
 from ..base.sums import EMPTY_SUM, add, rounded
-from ..base.values import Value
 from ..base.workspace import check_workspace, take_weights
 from ..score.criteria import ENTROPY
 from ..sort.row_lists import sort_rows
+from .cut import Cut, new_cut, no_split
 from .nodes import Histogram, checked_rule, count_blocks, take_histogram, take_node
 from .presorted import count_known_rows, search_histogram, search_sorted
 from .refine import Boundary, no_boundary
 from .scan import Candidates, scan_rows
 
 
-class Cut(NamedTuple):
-    """What a split kernel found.
-
-    Attributes
-    ----------
-    found : bool
-        Whether there is a split. If not, the other fields mean nothing.
-    threshold : scalar
-        `x <= threshold` goes left.
-    gain : float
-        The node's impurity minus that of its branches.
-    missing_left : bool
-        Whether missing values go left. Where no row is missing, it names the heavier side.
-    """
-
-    found: bool
-    threshold: Value
-    gain: float
-    missing_left: bool
-
-
 @step
 def _as_cut(boundary: Boundary, has_missing: bool, children: Array) -> Cut:
     if boundary.gain < 0:
-        return Cut(False, boundary.threshold, 0.0, False)
+        return no_split(boundary.threshold)
     excess = EMPTY_SUM
     for c in range(children.shape[1]):
         excess = add(add(excess, float(children[0, c])), -float(children[1, c]))
-    return Cut(True, boundary.threshold, boundary.gain, boundary.missing_left if has_missing else rounded(excess) > 0)
+    missing_left = boundary.missing_left if has_missing else rounded(excess) > 0
+    return new_cut(boundary.threshold, boundary.gain, missing_left, boundary.n_left, 0)
 
 
 @by_type
@@ -109,7 +87,7 @@ def best_split_sorted(
     """
     check_columns(x, codes, weights, rows)
     _check_children(children, weights)
-    rule = checked_rule(criterion, min_samples_leaf, min_weight_leaf)
+    rule = checked_rule(codes, criterion, min_samples_leaf, min_weight_leaf)
     check_workspace(workspace, len(rows), children.shape[1])
     kept, free = _rows_with_weight(rows, weights, workspace)
     boundary = search_sorted(x, codes, weights, kept, rule, np.float64(min_gain), children, free)
@@ -193,8 +171,8 @@ def best_split_histogram(
     if children.shape[1] != n_classes:
         raise ValueError("children must have the shape (2, n_classes)")
     check_workspace(workspace, n_bins * n_classes, n_classes)
-    rule = checked_rule(criterion, 1, min_weight_leaf)
     no_values, no_labels, no_weights = array_at(0, (0,), np.int64), array_at(0, (0,), np.uint32), array_at(0, (0,), 0.0)
+    rule = checked_rule(no_labels, criterion, 1, min_weight_leaf)
     if n_classes < 2:
         return _as_cut(no_boundary(no_values), False, children)
 
@@ -216,8 +194,9 @@ def best_split_histogram(
     _copy_bins(histogram, window(filled, 0, n_filled), residue, buckets)
 
     boundary = search_histogram(buckets, no_values, no_labels, no_weights, None, rule, float(min_gain), children, free)
-    found, threshold, gain, missing_left = _as_cut(boundary, has_missing, children)
-    return Cut(found, lesser(threshold, n_bins - 2), gain, missing_left)  # "above all" stays below the missing bin
+    cut = _as_cut(boundary, has_missing, children)
+    threshold = lesser(cut.threshold, n_bins - 2)  # "above all" stays below the missing bin
+    return new_cut(threshold, cut.gain, cut.missing_left, cut.n_left, 0) if cut.found else cut
 
 
 @by_type
@@ -279,7 +258,7 @@ def scan_sorted(
     check_columns(x, codes, weights, rows)
     if n_classes < 1 or len(thresholds) < len(rows) or len(gains) < len(rows):
         raise ValueError("thresholds and gains need an element per row, and n_classes must be positive")
-    rule = checked_rule(criterion, min_samples_leaf, min_weight_leaf)
+    rule = checked_rule(codes, criterion, min_samples_leaf, min_weight_leaf)
     check_workspace(workspace, len(rows), n_classes)
     kept, free = _rows_with_weight(rows, weights, workspace)
     n_known = count_known_rows(x, kept, len(kept))

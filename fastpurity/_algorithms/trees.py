@@ -1,0 +1,98 @@
+"""Growing trees on all cores: a forest's trees side by side, or the branches of one."""
+
+from queue import SimpleQueue
+from typing import NamedTuple
+
+import numpy as np
+
+from .._arrays.layout import contiguous, optional_rows
+from .._arrays.threads import available, run, stop_if_abandoned
+from .._numba.decorators import Array
+from ..kernels.base.workspace import make_workspace
+from ..kernels.node.table import prepare_table
+from ..kernels.tree.export import export_tree
+from ..kernels.tree.grow import MAX_LEVELS, SPLIT, Growth, Stopping, Training, grow_splits, plant
+
+_CALL_VALUES = 1 << 25  # rows times columns that one call searches, about a tenth of a second's worth
+_MAX_WAITING = 128  # the smaller child goes first, so the splits that wait at least double in size
+_SHARED_VALUES = 1 << 17  # a smaller tree is over before a thread wakes
+
+
+class Grown(NamedTuple):
+    """In memory that the next tree will reuse."""
+
+    nodes: Array
+    values: Array
+    left_levels: Array | None  # nodes x MAX_LEVELS
+    depth: int
+
+
+class Grower:
+    """One thread's memory for growing trees on one table. Fresh pages would cost as much as a small tree does."""
+
+    def __init__(self, data: Training, node_type: np.dtype) -> None:
+        n_rows = data.table.n_rows
+        self._data, self._rows, self._heap = data, np.empty(n_rows + 1, np.int32), np.empty(n_rows, np.int32)
+        self._splits, self._nodes, self._values = np.empty(n_rows, SPLIT), np.empty(0, node_type), np.empty(0)
+        self._left_levels = None if data.levels is None else np.empty((n_rows, MAX_LEVELS), bool)
+        self._workspace = self._new_workspace(n_rows)
+
+    def _new_workspace(self, n_rows: int) -> Array:
+        return make_workspace(n_rows + len(self._data.level_rows) + MAX_LEVELS, self._data.n_classes)
+
+    def grow(self, stopping: Stopping, weights: Array, seed: int) -> Grown:
+        data, heap = self._data, self._heap
+        growth = Growth(seed, self._rows, weights, self._splits, self._left_levels)
+        n_rows, n_waiting, n_leaves = plant(growth, heap), 1, 0
+        budget = max(_CALL_VALUES // stopping.max_features, 1)
+        if available() > 1 and not stopping.max_leaves and n_rows * stopping.max_features > _SHARED_VALUES:
+            n_waiting, n_leaves = 0, self._grow_together(stopping, growth, min(budget, n_rows // 2))
+        while n_waiting:
+            stop_if_abandoned()
+            n_waiting, n_leaves = grow_splits(
+                data, stopping, growth, heap, n_waiting, n_leaves, budget, self._workspace
+            )
+
+        n_nodes, width = 2 * n_leaves - 1, max(data.n_classes, 1)
+        if len(self._nodes) < n_nodes:
+            self._nodes, self._values = (
+                np.zeros(n_nodes * 9 // 8, self._nodes.dtype),
+                np.empty((n_nodes * 9 // 8, width)),
+            )
+        nodes, values, positions = self._nodes[:n_nodes], self._values[:n_nodes], np.empty(n_nodes, np.int32)
+        depth = export_tree(data, growth, nodes, values, positions, self._workspace)
+        return Grown(nodes, values, optional_rows(self._left_levels, positions), depth)
+
+    def _grow_together(self, stopping: Stopping, growth: Growth, budget: int) -> int:
+        """In rounds: each waiting branch gets a budget, and what is left of it is dealt out again. Returns the leaves."""
+        workspaces: SimpleQueue[Array] = SimpleQueue()
+        for workspace in (self._workspace, *(self._new_workspace(len(growth.rows)) for _ in range(available() - 1))):
+            workspaces.put(workspace)
+
+        def grow_branch(position: int) -> tuple[Array, int]:
+            heap, workspace = np.full(_MAX_WAITING, position, np.int32), workspaces.get()
+            try:
+                n_waiting, n_splits = grow_splits(self._data, stopping, growth, heap, 1, 0, budget, workspace)
+            finally:
+                workspaces.put(workspace)
+            return heap[:n_waiting], n_splits
+
+        waiting, n_leaves = np.zeros(1, np.int32), 0
+        while len(waiting):
+            largest_first = waiting[growth.splits["priority"][waiting].argsort()]
+            heaps, n_splits = zip(*run(grow_branch, largest_first.tolist()), strict=True)
+            waiting, n_leaves = np.concatenate(heaps), n_leaves + sum(n_splits)
+        return n_leaves
+
+
+def training_data(X: Array, y: Array, n_classes: int, criterion: int, is_categorical: Array | None) -> Training:
+    """`y` holds codes unless `n_classes` is 0. A categorical column holds codes below MAX_LEVELS, or NaN."""
+    if not X.flags.writeable and (X.flags.c_contiguous or X.flags.f_contiguous):  # so that the kernels compile once
+        X = contiguous(X.ravel("A")).reshape(X.shape, order="F" if np.isfortran(X) else "C")
+    levels, level_rows = None, np.full(X.shape[1], -1)
+    if is_categorical is not None and is_categorical.any():
+        levels = np.nan_to_num(X.T[is_categorical], nan=-1).astype(np.int16, order="C")
+        level_rows[is_categorical] = np.arange(len(levels))
+    return Training(
+        prepare_table(X, run), y.astype(np.int32 if n_classes else np.float64), n_classes, criterion, levels, level_rows
+    )

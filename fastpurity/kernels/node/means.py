@@ -1,0 +1,136 @@
+"""The best cut of a column for squared error, and for Gini on two classes, which is twice that of a 0/1 target.
+
+With residuals from the node's mean, a right branch of weight `w` and weighted sum `s` scores `s^2 / (w (W - w))`,
+which is the gain. Scores are compared as cross-multiplied fractions, so only a new best is divided.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..._numba.decorators import Array, step
+from ..._numba.intrinsics import address_of, array_at, bit_length, greater, lesser, stack_array, take, window
+from ..._numba.key_vectors import add_four
+from .keys import Keys, key_of, pick, sort_picked
+from .standing import Limits, Standing, offered
+
+_WEIGHT, _SUM, _MAGNITUDE, _ROWS = range(4)  # what a row adds: w, w * residual, its absolute value, and 1
+_MAX_BUCKETS = 1024  # their sums fill the first-level cache
+_WINDOWS = 8  # the open buckets are gathered in at most this many stretches
+_MAX_WAITING = 128  # each level of stretches is _WINDOWS times narrower
+_WAITING_ROOM = 4 * _MAX_WAITING
+SORTED_KEYS = 40  # up to here, sorting is quicker than bounding buckets
+
+
+class Residuals(NamedTuple):
+    amounts: Array  # rows x 4
+    variance: float
+    widest: float  # the greatest absolute residual
+
+
+@step
+def take_residuals(free: Array, targets: Array, weights: Array, total: float) -> tuple[Residuals, Array]:
+    """`targets` have had a value of their own subtracted, so their mean loses no digits."""
+    amounts, free = take(free, (len(targets), 4), np.float64)
+    mean = squares = widest = 0.0
+    for i in range(len(targets)):
+        mean += weights[i] * targets[i]
+    mean /= total
+    for i in range(len(targets)):
+        residual = targets[i] - mean
+        amount = weights[i] * residual
+        amounts[i, _WEIGHT], amounts[i, _SUM], amounts[i, _MAGNITUDE], amounts[i, _ROWS] = (
+            weights[i],
+            amount,
+            math.fabs(amount),
+            1.0,
+        )
+        squares, widest = squares + amount * residual, greater(widest, math.fabs(residual))
+    if not squares * total < math.inf:
+        raise ValueError("targets must be finite, and small enough to square")
+    return Residuals(amounts, squares / total, widest), free
+
+
+@step
+def scan_means(
+    items: Array, amounts: Array, right: tuple[float, float, int], limits: Limits, best: Standing
+) -> Standing:
+    """`right` is the weight, the sum and the rows of all that lies above the sorted items."""
+    weight, total, n_right = right
+    amounts = array_at(address_of(amounts), (len(amounts), 4), np.float64)  # a constant stride
+    for i in range(len(items) - 1, -1, -1):
+        item = items[np.uint64(i)]
+        weight, total = weight + amounts[np.uint32(item), _WEIGHT], total + amounts[np.uint32(item), _SUM]
+        spread = weight * (limits.weight - weight)
+        if total * total >= best.bar * spread and (i == 0 or key_of(items[np.uint64(i - 1)]) != key_of(item)):
+            best = offered(best, limits, total * total / spread, key_of(item), n_right + len(items) - i, weight)
+    return best
+
+
+@step
+def _could_reach(bar: float, sums: Array, bucket: int, size: float, widest: float) -> bool:
+    """Whether a cut inside a bucket could. `sums` have been added up from the top, except for the magnitudes.
+
+    The bucket's positive and negative residuals bound the sum, and `w (W - w)` is least at one of its edges. Near the
+    ends of the column, where that is 0, the sum is still at most `widest` times either branch's weight.
+    """
+    upper, lower = sums[bucket + 1], sums[bucket]
+    reach = 0.5 * (lower[_MAGNITUDE] + math.fabs(upper[_SUM] + lower[_SUM]))
+    spread = lesser(upper[_WEIGHT] * (size - upper[_WEIGHT]), lower[_WEIGHT] * (size - lower[_WEIGHT]))
+    heavier = greater(upper[_WEIGHT], size - lower[_WEIGHT])
+    return (reach * reach >= bar * spread) & (reach * widest >= bar * heavier) & (lower[_ROWS] > upper[_ROWS] + 1)
+
+
+@step
+def search_means(
+    column: Keys, low: int, high: int, node: Residuals, limits: Limits, best: Standing, free: Array
+) -> Standing:
+    """Count the rows in buckets of keys. Stretches of buckets that could hold a better cut are searched in turn."""
+    ranges = array_at(address_of(stack_array(_WAITING_ROOM, np.int64)), (_MAX_WAITING, 2), np.int64)
+    rights = array_at(address_of(stack_array(_WAITING_ROOM, np.float64)), (_MAX_WAITING, 4), np.float64)
+    ranges[0, 0], ranges[0, 1], n_waiting = low + 1, high, 1
+    rights[0, _WEIGHT] = rights[0, _SUM] = rights[0, _ROWS] = 0.0
+    while n_waiting:
+        n_waiting -= 1
+        low, high = ranges[n_waiting, 0], ranges[n_waiting, 1]
+        weight, total, n_right = rights[n_waiting, _WEIGHT], rights[n_waiting, _SUM], rights[n_waiting, _ROWS]
+        n_picked = pick(column, low, high)
+        if low == high or n_picked <= lesser(2 * (high - low), SORTED_KEYS):
+            sort_picked(column, n_picked, low, high)
+            best = scan_means(
+                window(column.items, 0, n_picked), node.amounts, (weight, total, int(n_right)), limits, best
+            )
+            continue
+
+        wanted = lesser(int(4 * math.sqrt(n_picked)), _MAX_BUCKETS)  # finer than the noise in a sum of residuals
+        shift = 0 if high - low < lesser(n_picked, _MAX_BUCKETS) else bit_length((high - low) // wanted)
+        n_buckets = (high - low >> shift) + 1
+        sums = array_at(address_of(take(free, (n_buckets + 1, 4), np.float64)[0]), (n_buckets + 1, 4), np.float64)
+        for bucket in range(n_buckets):
+            sums[bucket, _WEIGHT] = sums[bucket, _SUM] = sums[bucket, _MAGNITUDE] = sums[bucket, _ROWS] = 0.0
+        for i in range(n_picked):
+            add_four(sums, column.picked_keys[i] - low >> shift, node.amounts, column.picked[i])
+        sums[n_buckets, _WEIGHT], sums[n_buckets, _SUM], sums[n_buckets, _ROWS] = weight, total, n_right
+        for bucket in range(n_buckets - 1, -1, -1):
+            own = sums[np.uint64(bucket)]
+            weight, total, n_right = weight + own[_WEIGHT], total + own[_SUM], n_right + own[_ROWS]
+            own[_WEIGHT], own[_SUM], own[_ROWS] = weight, total, n_right
+            spread = weight * (limits.weight - weight)
+            if total * total >= best.bar * spread:
+                best = offered(best, limits, total * total / spread, low + (bucket << shift), int(n_right), weight)
+
+        window_end = n_buckets
+        for bucket in range(n_buckets - 1 if shift else -1, -1, -1):
+            if _could_reach(best.bar - limits.band, sums, bucket, limits.weight, node.widest):
+                if bucket < window_end:
+                    window_end, upper = bucket - n_buckets // _WINDOWS, sums[bucket + 1]
+                    ranges[n_waiting, 1] = lesser(low + (bucket + 1 << shift) - 1, high)
+                    rights[n_waiting, _WEIGHT], rights[n_waiting, _SUM], rights[n_waiting, _ROWS] = (
+                        upper[_WEIGHT],
+                        upper[_SUM],
+                        upper[_ROWS],
+                    )
+                    n_waiting += 1
+                ranges[n_waiting - 1, 0] = low + (bucket << shift)
+    return best

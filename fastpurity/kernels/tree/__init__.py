@@ -1,0 +1,1 @@
+"""From nodes to a whole tree. It splits with the public kernels alone, as a user's learner would."""
