@@ -32,7 +32,7 @@ class Grower:
 
     def __init__(self, data: Training, node_type: np.dtype) -> None:
         n_rows = data.table.n_rows
-        self._data, self._rows, self._heap = data, np.empty(n_rows + 1, np.int32), np.empty(n_rows, np.int32)
+        self._data, self._rows, self._heap = data, np.empty(n_rows + 1, np.uint32), np.empty(n_rows, np.int32)
         self._splits, self._nodes, self._values = np.empty(n_rows, SPLIT), np.empty(0, node_type), np.empty(0)
         self._left_levels = None if data.levels is None else np.empty((n_rows, MAX_LEVELS), bool)
         self._workspace = self._new_workspace(n_rows)

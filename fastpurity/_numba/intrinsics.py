@@ -78,6 +78,10 @@ def array_at(_: object, address: types.Type, shape: types.Type, like: types.Type
     return types.Array(_scalar_type(like), len(shape), "C")(types.intp, shape, like), generate
 
 
+def _rounded_to_line(builder: ir.IRBuilder, n_bytes: ir.Value) -> ir.Value:
+    return builder.and_(builder.add(n_bytes, WORD(63)), WORD(-64))
+
+
 @intrinsic
 def take(_: object, free: types.Type, shape: types.Type, like: types.Type) -> Typed:
     """An uninitialised array from the front of the contiguous vector `free`, and the bytes that remain.
@@ -91,14 +95,20 @@ def take(_: object, free: types.Type, shape: types.Type, like: types.Type) -> Ty
     def generate(context: Context, builder: ir.IRBuilder, signature: Signature, arguments: Operands) -> ir.Value:
         extents = cgutils.unpack_tuple(builder, arguments[1]) if is_tuple else [arguments[1]]
         room = context.make_array(free)(context, builder, arguments[0])
-        start = builder.and_(builder.neg(builder.ptrtoint(room.data, WORD)), WORD(15))
-        item_size = WORD(context.get_abi_sizeof(context.get_data_type(taken.dtype)))
-        stop = builder.add(start, functools.reduce(builder.mul, extents, item_size))
-        first, n_bytes = builder.bitcast(room.data, BYTE.as_pointer()), builder.mul(room.nitems, room.itemsize)
-        with builder.if_then(builder.icmp_unsigned(">", stop, n_bytes), likely=False):
+        address, item_size = (
+            builder.ptrtoint(room.data, WORD),
+            context.get_abi_sizeof(context.get_data_type(taken.dtype)),
+        )
+        # With both ends rounded to a cache line, LLVM knows that the next array is aligned, and drops its rounding.
+        start = _rounded_to_line(builder, address)
+        stop = builder.add(start, _rounded_to_line(builder, functools.reduce(builder.mul, extents, WORD(item_size))))
+        end = builder.add(address, builder.mul(room.nitems, room.itemsize))
+        with builder.if_then(builder.icmp_unsigned(">", stop, end), likely=False):
             context.call_conv.return_user_exc(builder, ValueError, (WORKSPACE_TOO_SMALL,))
-        array = _array_at(context, builder, taken, builder.gep(first, [start]), extents)
-        rest = _array_at(context, builder, remaining, builder.gep(first, [stop]), [builder.sub(n_bytes, stop)])
+        array = _array_at(context, builder, taken, builder.inttoptr(start, BYTE.as_pointer()), extents)
+        rest = _array_at(
+            context, builder, remaining, builder.inttoptr(stop, BYTE.as_pointer()), [builder.sub(end, stop)]
+        )
         return context.make_tuple(builder, signature.return_type, [array, rest])
 
     extents = types.UniTuple(types.intp, len(shape)) if is_tuple else types.intp

@@ -93,6 +93,33 @@ def add_four(_: object, sums: types.Type, row: types.Type, amounts: types.Type, 
     return types.none(sums, types.int64, amounts, types.int64), generate
 
 
+def _sum_of_lanes(builder: ir.IRBuilder, vector: ir.Value) -> ir.Value:
+    """In a fixed order, so that no result depends on the processor."""
+    while (half := vector.type.count // 2) > 0:
+        low, high = (ir.VectorType(INT, half)(list(range(first, first + half))) for first in (0, half))
+        vector = builder.fadd(builder.shuffle_vector(vector, vector, low), builder.shuffle_vector(vector, vector, high))
+    return builder.extract_element(vector, INT(0))
+
+
+@intrinsic
+def sum_lanes(_: object, amounts: types.Type, n_amounts: types.Type) -> Typed:
+    """The sum of a multiple of CLASS_LANES floats."""
+
+    def generate(context: Context, builder: ir.IRBuilder, _: Signature, arguments: Operands) -> ir.Value:
+        lanes = ir.VectorType(DOUBLE, CLASS_LANES)
+        start, total = (
+            vectors_in(context, builder, amounts, arguments[0], lanes),
+            cgutils.alloca_once_value(builder, lanes(None)),
+        )
+        with cgutils.for_range(builder, builder.udiv(arguments[1], WORD(CLASS_LANES))) as loop:
+            builder.store(
+                builder.fadd(builder.load(total), builder.load(builder.gep(start, [loop.index]), align=8)), total
+            )
+        return _sum_of_lanes(builder, builder.load(total))
+
+    return types.float64(amounts, types.int64), generate
+
+
 @intrinsic
 def add_and_deviate(_: object, sums: types.Type, amounts: types.Type, shares: types.Type, total: types.Type) -> Typed:
     """`sums += amounts`, and then `sum((sums - shares * total) ** 2)`. Their length is a multiple of CLASS_LANES."""
@@ -108,12 +135,35 @@ def add_and_deviate(_: object, sums: types.Type, amounts: types.Type, shares: ty
             builder.store(new, builder.gep(starts[0], [loop.index]), align=8)
             deviation = builder.fsub(new, builder.fmul(share, repeated(builder, arguments[3], CLASS_LANES)))
             builder.store(builder.fadd(builder.load(squares), builder.fmul(deviation, deviation)), squares)
-        folded = builder.load(squares)
-        while (half := folded.type.count // 2) > 0:  # in a fixed order, so that no result depends on the processor
-            low, high = (ir.VectorType(INT, half)(list(range(first, first + half))) for first in (0, half))
-            folded = builder.fadd(
-                builder.shuffle_vector(folded, folded, low), builder.shuffle_vector(folded, folded, high)
-            )
-        return builder.extract_element(folded, INT(0))
+        return _sum_of_lanes(builder, builder.load(squares))
 
     return types.float64(sums, amounts, shares, types.float64), generate
+
+
+@intrinsic
+def extremes(_: object, keys: types.Type, origin: types.Type) -> Typed:
+    """The first and the last of a multiple of KEY_LANES keys, in an order that starts at `origin` and wraps round."""
+
+    def generate(context: Context, builder: ir.IRBuilder, signature: Signature, arguments: Operands) -> ir.Value:
+        lanes, names = ir.VectorType(INT, KEY_LANES), ("umin", "umax")
+        start, shift = (
+            vectors_in(context, builder, keys, arguments[0], lanes),
+            repeated(builder, arguments[1], KEY_LANES),
+        )
+        n_vectors = builder.udiv(context.make_array(keys)(context, builder, arguments[0]).nitems, WORD(KEY_LANES))
+        ends = [cgutils.alloca_once_value(builder, lanes([neutral] * KEY_LANES)) for neutral in (-1, 0)]
+        with cgutils.for_range(builder, n_vectors) as loop:
+            offsets = builder.sub(builder.load(builder.gep(start, [loop.index]), align=4), shift)
+            for name, end in zip(names, ends, strict=True):
+                builder.store(
+                    call_llvm(builder, f"llvm.{name}.v{KEY_LANES}i32", lanes, builder.load(end), offsets), end
+                )
+        reduced = [
+            call_llvm(builder, f"llvm.vector.reduce.{name}.v{KEY_LANES}i32", INT, builder.load(end))
+            for name, end in zip(names, ends, strict=True)
+        ]
+        return context.make_tuple(
+            builder, signature.return_type, [builder.zext(builder.add(each, arguments[1]), WORD) for each in reduced]
+        )
+
+    return types.UniTuple(types.int64, 2)(keys, types.uint32), generate

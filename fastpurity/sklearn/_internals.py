@@ -38,7 +38,10 @@ _OLDEST = 1, 9
 
 
 def _rebound(function: Foreign, **stand_ins: object) -> Callable[..., Foreign]:
-    if tuple(map(int, sklearn.__version__.split(".")[:2])) < _OLDEST or not stand_ins.keys() <= function.__globals__.keys():
+    if (
+        tuple(map(int, sklearn.__version__.split(".")[:2])) < _OLDEST
+        or not stand_ins.keys() <= function.__globals__.keys()
+    ):
         raise ImportError(f"fastpurity's trees work with scikit-learn 1.9 and 1.10, not with {sklearn.__version__}")
     return FunctionType(
         function.__code__, function.__globals__ | stand_ins, None, function.__defaults__, function.__closure__

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..._numba.decorators import Array, step
 from ..._numba.intrinsics import greater, lesser, take, window
-from ..._numba.key_vectors import CLASS_LANES, add_and_deviate
+from ..._numba.key_vectors import CLASS_LANES, add_and_deviate, sum_lanes
 from ..score.criteria import ENTROPY, GINI, class_term
 from .keys import Keys, key_of, pick, sort_picked
 from .standing import Limits, Standing, offered
@@ -107,32 +107,37 @@ def _count(
 ) -> Standing:  # fmt: skip
     labels, weights, totals, criterion = node
     width, size = len(totals) + CLASS_LANES - 1 & -CLASS_LANES, limits.weight
-    cells, free = take(free, (n_keys + 1) * width + 2 * n_keys, np.float64)
+    cells, free = take(free, (n_keys + 1) * width, np.float64)
     shares, free = take(free, width, np.float64)
+    n_rows, free = take(free, n_keys, np.uint32)
     for i in range(len(cells)):
         cells[i] = 0.0
-    right, sizes = window(cells, n_keys * width, (n_keys + 1) * width), window(cells, (n_keys + 1) * width, len(cells))
     for i in range(n_picked):
-        key, position = np.uint64(column.picked_keys[i] - low), column.picked[i]
-        cells[key * np.uint64(width) + labels[position]] += weights[position]
-        sizes[key + key] += weights[position]
-        sizes[key + key + np.uint64(1)] += 1.0
+        position = column.picked[i]
+        cells[np.uint64((column.picked_keys[i] - low) * width + labels[position])] += weights[position]
+    counts_rows = limits.min_rows > 1  # otherwise every cut leaves enough on either side
+    for level in range(n_keys if counts_rows else 0):
+        n_rows[level] = 0
+    for i in range(n_picked if counts_rows else 0):
+        n_rows[np.uint64(column.picked_keys[i] - low)] += np.uint32(1)
     for c in range(width):
         shares[c] = totals[c] * (1 / size) if c < len(totals) else 0.0
-    weight = n_right = 0.0
+    right, weight, n_right = window(cells, n_keys * width, len(cells)), 0.0, int(not counts_rows)
     for level in range(n_keys - 1, -1, -1):
-        weight, n_right = weight + sizes[np.uint64(2 * level)], n_right + sizes[np.uint64(2 * level + 1)]
-        deviation = add_and_deviate(right, window(cells, level * width, len(cells)), shares, weight)
+        moved = window(cells, level * width, len(cells))
+        amount = sum_lanes(moved, width)
+        weight, n_right = weight + amount, n_right + (n_rows[np.uint64(level)] if counts_rows else 0)
+        deviation = add_and_deviate(right, moved, shares, weight)
         if criterion == GINI:
             if deviation * size >= best.bar * (weight * (size - weight)):
                 best = offered(
-                    best, limits, deviation * size / (weight * (size - weight)), low + level, int(n_right), weight
+                    best, limits, deviation * size / (weight * (size - weight)), low + level, n_right, weight
                 )
-        elif sizes[np.uint64(2 * level)]:
+        elif amount:
             on_left, on_right = _terms_of(right, totals, ENTROPY)
             score = _purity(on_left, size - weight, ENTROPY) + _purity(on_right, weight, ENTROPY) - purity
             if score >= best.bar:
-                best = offered(best, limits, score, low + level, int(n_right), weight)
+                best = offered(best, limits, score, low + level, n_right, weight)
     return best
 
 

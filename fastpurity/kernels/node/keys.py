@@ -47,13 +47,19 @@ def take_keys(free: Array, n_rows: int) -> tuple[Keys, Array]:
 
 
 @step
+def with_keys(column: Keys, keys: Array) -> Keys:
+    n_rows, _, positions, picked_keys, picked, items, spare_items = column
+    return Keys(n_rows, keys, positions, picked_keys, picked, items, spare_items)
+
+
+@step
 def pick(column: Keys, low: int, high: int) -> int:
     """List the rows whose keys are from `low` to `high`, and return their number."""
     n_rows, keys, n_picked = column.n_rows, column.keys, 0
     for start in range(0, n_rows, KEY_LANES):
-        keep_lanes(keys, start, n_rows, low, high - low, keys, window(column.picked_keys, n_picked, len(keys)))
+        keep_lanes(keys, start, n_rows, low, high - low, keys, window(column.picked_keys, n_picked, len(column.picked)))
         n_picked += keep_lanes(
-            keys, start, n_rows, low, high - low, column.positions, window(column.picked, n_picked, len(keys))
+            keys, start, n_rows, low, high - low, column.positions, window(column.picked, n_picked, len(column.picked))
         )
     return n_picked
 
@@ -121,10 +127,12 @@ def move_rows(column: Keys, rows: Array, cut: int, out: Array) -> int:
     """Write `rows` to `out`, those whose keys are below `cut` first, each side in its order. Returns their number."""
     n_rows, keys, n_moved = column.n_rows, column.keys, 0
     for start in range(0, n_rows, KEY_LANES):
-        n_moved += keep_lanes(keys, start, n_rows, 0, cut - 1, rows, window(column.picked, n_moved, len(keys)))
+        n_moved += keep_lanes(keys, start, n_rows, 0, cut - 1, rows, window(column.picked, n_moved, len(column.picked)))
     n_left = n_moved
     for start in range(0, n_rows, KEY_LANES):
-        n_moved += keep_lanes(keys, start, n_rows, cut, 1 << 31, rows, window(column.picked, n_moved, len(keys)))
+        n_moved += keep_lanes(
+            keys, start, n_rows, cut, 1 << 31, rows, window(column.picked, n_moved, len(column.picked))
+        )
     for i in range(n_rows):
         out[i] = column.picked[i]
     return n_left

@@ -30,18 +30,14 @@ class Residuals(NamedTuple):
 
 
 @step
-def take_residuals(free: Array, targets: Array, weights: Array, total: float) -> tuple[Residuals, Array]:
-    """`targets` have had a value of their own subtracted, so their mean loses no digits."""
+def take_residuals(free: Array, targets: Array, weights: Array, total: float, mean: float) -> tuple[Residuals, Array]:
     amounts, free = take(free, (len(targets), 4), np.float64)
-    mean = squares = widest = 0.0
+    squares = widest = 0.0
     for i in range(len(targets)):
-        mean += weights[i] * targets[i]
-    mean /= total
-    for i in range(len(targets)):
-        residual = targets[i] - mean
-        amount = weights[i] * residual
+        weight, residual = weights[i], targets[i] - mean
+        amount = weight * residual
         amounts[i, _WEIGHT], amounts[i, _SUM], amounts[i, _MAGNITUDE], amounts[i, _ROWS] = (
-            weights[i],
+            weight,
             amount,
             math.fabs(amount),
             1.0,
@@ -96,7 +92,17 @@ def search_means(
         low, high = ranges[n_waiting, 0], ranges[n_waiting, 1]
         weight, total, n_right = rights[n_waiting, _WEIGHT], rights[n_waiting, _SUM], rights[n_waiting, _ROWS]
         n_picked = pick(column, low, high)
-        if low == high or n_picked <= lesser(2 * (high - low), SORTED_KEYS):
+        if low == high:
+            for i in range(n_picked):
+                weight, total = (
+                    weight + node.amounts[column.picked[i], _WEIGHT],
+                    total + node.amounts[column.picked[i], _SUM],
+                )
+            score = total * total / (weight * (limits.weight - weight))
+            if score >= best.bar:
+                best = offered(best, limits, score, low, int(n_right) + n_picked, weight)
+            continue
+        if n_picked <= lesser(2 * (high - low), SORTED_KEYS):
             sort_picked(column, n_picked, low, high)
             best = scan_means(
                 window(column.items, 0, n_picked), node.amounts, (weight, total, int(n_right)), limits, best

@@ -1,122 +1,29 @@
 """The public kernel that splits a whole node."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 from numba import types
 
 from ..._numba.decorators import Array, Body, by_type, public_kernel, step
-from ..._numba.intrinsics import greater, lesser, signed, take, window
-from ..._numba.key_vectors import KEY_LANES
-from ..._numba.keys import HIGHEST_KEY
-from ..base.checks import check_lengths, checked_code, require_integers
-from ..base.rows import OptionalArray, row_at, weight_of
+from ..._numba.intrinsics import greater, signed, take, window
+from ..._numba.key_vectors import KEY_LANES, extremes
+from ..base.checks import check_lengths, require_integers
+from ..base.rows import OptionalArray, row_at
 from ..base.values import midpoint
 from ..base.workspace import check_workspace
-from ..score.criteria import ENTROPY, GINI, ROUNDING, TIE_BAND, TINY, unit_for
+from ..score.criteria import ENTROPY, ROUNDING
 from ..split.cut import Cut, new_cut, no_split
-from ..split.nodes import Rule, checked_rule
-from .classes import Classes, mass_from, node_purity, search_classes
-from .keys import Keys, item_of, move_rows, take_keys
-from .means import Residuals, search_means, take_residuals
-from .standing import Limits, Standing, no_cut
-from .table import RankedTable, gather_ranks, value_at
+from ..split.nodes import checked_rule
+from .classes import search_classes
+from .keys import Keys, move_rows, take_keys, with_keys
+from .means import search_means
+from .reading import NodeRows, take_node_rows
+from .standing import Standing, no_cut
+from .table import FEW_VALUES, RankedTable, gather_ranks, prefetch_ranks, value_at
 
-_PLAIN = 2.0**100  # weights that add up to between this and its inverse are squared as they are
-
-
-class _Node(NamedTuple):
-    """A node's rows as one of the two searches needs them."""
-
-    by_means: bool
-    residuals: Residuals
-    classes: Classes
-    purity: float
-    limits: Limits
-    gain_per_score: float
-    impurity: float
-
-
-@step
-def _read_weights(rows: Array, weights: OptionalArray, out: Array) -> tuple[float, float]:
-    """Returns their sum, and the power of two by which they were scaled."""
-    total, are_positive = 0.0, True
-    for i in range(len(out)):
-        out[i] = weight = weight_of(weights, rows[i])
-        total, are_positive = total + weight, are_positive & (weight > 0)
-    if not (are_positive and total < math.inf):
-        raise ValueError("the weights of a node's rows must be positive, with a finite sum; leave out rows of weight 0")
-    unit = 1.0 if 1 / _PLAIN < total < _PLAIN else unit_for(total)
-    for i in range(len(out) if unit != 1 else 0):
-        out[i] *= unit
-    return total * unit, unit
-
-
-@step
-def _read_classes(
-    y: Array, rows: Array, weights: Array, n_classes: int, criterion: int, free: Array
-) -> tuple[Classes, Array]:
-    labels, free = take(free, len(weights), np.uint32)
-    totals, free = take(free, 2 * n_classes, np.float64)
-    code_of, free = take(free, n_classes, np.uint32)
-    for c in range(len(totals)):
-        totals[c] = 0.0
-    for i in range(len(labels)):  # neighbours add to different copies, so that repeats wait half as long
-        labels[i] = label = checked_code(y[rows[i]], n_classes)
-        totals[label + label + np.uint64(i & 1)] += weights[i]
-    n_present = 0
-    for c in range(n_classes):
-        code_of[c], totals[n_present] = n_present, totals[2 * c] + totals[2 * c + 1]
-        n_present += totals[n_present] > 0
-    for i in range(len(labels) if 1 < n_present < n_classes else 0):
-        labels[i] = code_of[labels[i]]
-    return Classes(labels, weights, window(totals, 0, n_present), criterion), free
-
-
-@by_type
-def _read_targets(
-    y: types.Type, rows: types.Type, weights: types.Type, n_classes: types.Type, criterion: types.Type, free: types.Type
-) -> Body:
-    """The node's classes, and its targets as numbers; either may be empty."""
-
-    def of_numbers(
-        y: Array, rows: Array, weights: Array, n_classes: int, criterion: int, free: Array
-    ) -> tuple[Classes, Array, Array]:
-        targets, free = take(free, len(weights), np.float64)
-        for i in range(len(targets)):
-            targets[i] = np.float64(y[rows[i]]) - np.float64(y[rows[0]])
-        return Classes(window(rows, 0, 0), weights, window(weights, 0, 0), criterion), targets, free
-
-    def of_classes(
-        y: Array, rows: Array, weights: Array, n_classes: int, criterion: int, free: Array
-    ) -> tuple[Classes, Array, Array]:
-        classes, free = _read_classes(y, rows, weights, n_classes, criterion, free)
-        targets, free = take(free, len(weights) * (criterion == GINI and len(classes.totals) == 2), np.float64)
-        for i in range(len(targets)):
-            targets[i] = classes.labels[i]
-        return classes, targets, free
-
-    return of_numbers if isinstance(y.dtype, types.Float) else of_classes
-
-
-@step
-def _take_node(
-    free: Array, y: Array, rows: Array, n_rows: int, n_classes: int, weights: OptionalArray, rule: Rule
-) -> tuple[_Node, Array]:
-    amounts, free = take(free, n_rows, np.float64)
-    total, unit = _read_weights(rows, weights, amounts)
-    classes, targets, free = _read_targets(y, rows, amounts, n_classes, rule.criterion, free)
-    residuals, free = take_residuals(free, targets, amounts, total)
-    purity, gain_per_score = node_purity(classes, total), 2.0 if rule.criterion == GINI else 1.0
-    if len(targets):
-        impurity = residuals.variance * gain_per_score
-    else:
-        gain_per_score = 1 / total
-        impurity = greater(mass_from(purity, total, rule.criterion) / total, TINY) * (len(classes.totals) > 1)
-    min_weight = greater(rule.min_leaf_weight * unit - ROUNDING * total, TINY)
-    limits = Limits(n_rows, total, rule.min_leaf_rows, min_weight, TIE_BAND * impurity / gain_per_score)
-    return _Node(len(targets) > 0, residuals, classes, purity, limits, gain_per_score, impurity), free
+_CACHED_BYTES = 1 << 23
+_PREFETCHED_ROWS = 1 << 10  # the cache misses of more rows overlap by themselves
 
 
 @by_type
@@ -129,10 +36,10 @@ def _search(
     bar: types.Type,
     free: types.Type,
 ) -> Body:
-    def of_numbers(y: Array, column: Keys, low: int, high: int, node: _Node, bar: float, free: Array) -> Standing:
+    def of_numbers(y: Array, column: Keys, low: int, high: int, node: NodeRows, bar: float, free: Array) -> Standing:
         return search_means(column, low, high, node.residuals, node.limits, no_cut(bar), free)
 
-    def of_classes(y: Array, column: Keys, low: int, high: int, node: _Node, bar: float, free: Array) -> Standing:
+    def of_classes(y: Array, column: Keys, low: int, high: int, node: NodeRows, bar: float, free: Array) -> Standing:
         if node.by_means:
             return search_means(column, low, high, node.residuals, node.limits, no_cut(bar), free)
         return search_classes(column, low, high, node.classes, node.purity, node.limits, no_cut(bar), free)
@@ -141,12 +48,12 @@ def _search(
 
 
 @step
-def _key_range(keys: Array) -> tuple[int, int]:
-    """Their length is a multiple of KEY_LANES."""
-    low = high = keys[0]
-    for i in range(len(keys)):
-        low, high = lesser(low, keys[i]), greater(high, keys[i])
-    return signed(low), signed(high)
+def _read_keys(table: RankedTable, column: int, rows: Array, keys: Array) -> tuple[int, int]:
+    """Returns the lowest and the highest."""
+    if not 0 <= column < len(table.ranks):
+        raise IndexError("a column is out of range")
+    gather_ranks(table, column, rows, keys)
+    return extremes(keys, 0)
 
 
 @step
@@ -156,13 +63,19 @@ def _put_missing_first(keys: Array, missing: int) -> None:
 
 
 @step
-def _rows_around(keys: Array, rows: Array, cut: int) -> tuple[int, int]:
-    """A row with the highest key below the cut, and one with the lowest key from it on."""
-    below = above = np.uint64(HIGHEST_KEY)
+def _values_around(
+    table: RankedTable, column: int, keys: Array, rows: Array, cut: int, is_shifted: bool
+) -> tuple[float, float]:
+    """The values on either side of the cut. Where the missing rows were put first, all other keys `is_shifted` by 1."""
+    nearest_above, nearest_below = extremes(keys, cut)
+    if table.missing_ranks[column] < FEW_VALUES:  # these are at hand, while a row of the table is a cache miss
+        values = table.few_values[column]
+        return values[np.uint8(nearest_below - is_shifted)], values[np.uint8(nearest_above - is_shifted)]
+    below = above = np.uint32(0)
     for i in range(len(keys)):
-        below = lesser(below, item_of(np.uint32(cut - 1 - keys[i]), rows[i]))
-        above = lesser(above, item_of(np.uint32(keys[i] - cut), rows[i]))
-    return signed(np.uint32(below)), signed(np.uint32(above))
+        below = greater(below, rows[i] if keys[i] == nearest_below else np.uint32(0))
+        above = greater(above, rows[i] if keys[i] == nearest_above else np.uint32(0))
+    return value_at(table, below, column), value_at(table, above, column)
 
 
 @public_kernel
@@ -194,20 +107,29 @@ def best_split_node(
         raise IndexError("a row is out of range")
     for i in range(n_rows, padded):
         own_rows[i] = own_rows[0]
-    node, free = _take_node(free, y, own_rows, n_rows, n_classes, weights, rule)
+    column, free = take_keys(free, n_rows)
+    kept, free = take(free, padded, np.uint32)  # the keys of the best column so far
+    keys, first, low, high = window(column.keys, 0, padded), -1, 0, 0
+    while low == high:  # constant columns need no look at the targets
+        first += 1
+        if first == len(columns):
+            return no_split(0.0)
+        low, high = _read_keys(table, signed(columns[first]), own_rows, keys)
+        is_constant[first] = low == high
+    node, free = take_node_rows(free, y, own_rows, n_rows, n_classes, weights, rule)
     if not node.impurity:
         return no_split(0.0)
 
-    column, free = take_keys(free, n_rows)
-    keys, band = window(column.keys, 0, padded), node.limits.band
+    is_scattered = table.ranks.size > _CACHED_BYTES and n_rows < _PREFETCHED_ROWS
+    band, perfect = node.limits.band, node.impurity / node.gain_per_score
     bar = min_gain / node.gain_per_score if min_gain > 0 else -math.inf
     best, winner, missing_side = no_cut(bar), -1, 0  # -1 where the missing rows go left, and 1 where right
-    for i in range(len(columns)):
+    for i in range(first, len(columns)):
         j = signed(columns[i])
-        if not 0 <= j < len(table.ranks):
-            raise IndexError("a column is out of range")
-        gather_ranks(table, j, own_rows, keys)
-        low, high = _key_range(keys)
+        if i > first:
+            low, high = _read_keys(table, j, own_rows, keys)
+        if is_scattered and i + 1 < len(columns) and 0 <= columns[i + 1] < len(table.ranks):
+            prefetch_ranks(table, signed(columns[i + 1]), window(own_rows, 0, n_rows))
         is_constant[i], has_missing = low == high, high == table.missing_ranks[j]
         for missing_first in range(0 if low == high else 1 + has_missing):
             if missing_first:
@@ -215,14 +137,18 @@ def best_split_node(
             found = _search(y, column, 0 if missing_first else low, high, node, bar, free)
             if found.cut >= 0:
                 best, winner, missing_side, bar = found, j, (1 - 2 * missing_first) * has_missing, found.score + band
+        if winner == j:
+            keys, kept = kept, keys
+            column = with_keys(column, keys)
+        if bar > perfect:
+            break
     if winner < 0:
         return no_split(0.0)
 
-    gather_ranks(table, winner, own_rows, keys)
-    if missing_side < 0:
-        _put_missing_first(keys, table.missing_ranks[winner])
-    below_row, above_row = _rows_around(keys, own_rows, best.cut)
-    below, above = value_at(table, below_row, winner), value_at(table, above_row, winner)
+    keys, column = kept, with_keys(column, kept)
+    if missing_side > 0:  # the last search of that column had them first
+        gather_ranks(table, winner, own_rows, keys)
+    below, above = _values_around(table, winner, keys, own_rows, best.cut, missing_side < 0)
     if below != below:  # rounding let the mirror image of missing against the rest win
         gather_ranks(table, winner, own_rows, keys)
         best, missing_side, above = Standing(bar, best.score, table.missing_ranks[winner], 0.0), 1, below

@@ -1,17 +1,19 @@
 """A table whose values have been replaced by ranks, once, so that no node sorts or compares a float."""
 
+import math
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from ..._numba.decorators import Array, kernel, step
-from ..._numba.intrinsics import address_of, array_at, greater, lesser, signed, take, window
+from ..._numba.intrinsics import address_of, array_at, greater, lesser, prefetch, signed, take, window
 from ..._numba.keys import HIGHEST_KEY, LOWEST_KEY, order_key
 from ..base.workspace import PIECE, make_workspace
 from ..count.counters import BYTE_CODES
 from ..sort.radix import KEY, ROW, radix_sort, spare_length
 
+FEW_VALUES = 255  # their ranks, that of NaN and the one below 0 each have a byte of their own
 _BATCH_VALUES = 1 << 17  # ranked in one call
 
 
@@ -32,6 +34,8 @@ class RankedTable(NamedTuple):
         For each column, the rank of NaN, which is above all others.
     has_missing : ndarray of bool
         For each column, whether it holds NaN.
+    few_values : ndarray
+        For each column with under 255 ranks, the value of each.
     """
 
     values: Array
@@ -40,6 +44,7 @@ class RankedTable(NamedTuple):
     ranks: Array
     missing_ranks: Array
     has_missing: Array
+    few_values: Array
 
 
 @step
@@ -48,15 +53,28 @@ def value_at(table: RankedTable, row: int, column: int) -> float:
 
 
 @step
+def _width_of(table: RankedTable, column: int) -> int:
+    """A column's ranks are in the narrowest type that holds them: this is its size."""
+    n_ranks = table.missing_ranks[column] + table.has_missing[column]
+    return 1 if n_ranks <= 1 << 8 else 2 if n_ranks <= 1 << 16 else 4
+
+
+@step
 def gather_ranks(table: RankedTable, column: int, rows: Array, keys: Array) -> None:
-    """A column's ranks are in the narrowest type that holds its missing one."""
-    address, missing = address_of(table.ranks[column]), table.missing_ranks[column]
-    if missing < 1 << 8:
+    address, width = address_of(table.ranks[column]), _width_of(table, column)
+    if width == 1:
         _gather(array_at(address, (table.n_rows,), np.uint8), rows, keys)
-    elif missing < 1 << 16:
+    elif width == 2:
         _gather(array_at(address, (table.n_rows,), np.uint16), rows, keys)
     else:
         _gather(array_at(address, (table.n_rows,), np.uint32), rows, keys)
+
+
+@step
+def prefetch_ranks(table: RankedTable, column: int, rows: Array) -> None:
+    address, width = address_of(table.ranks[column]), _width_of(table, column)
+    for i in range(len(rows)):
+        prefetch(address + signed(rows[i]) * width)
 
 
 @step
@@ -113,9 +131,13 @@ def _rank_columns(table: RankedTable, first: int, last: int, workspace: Array) -
         table.has_missing[column] = has_missing
         missing = _rank_whole_numbers(x, ranks) or _rank_by_sorting(x, ranks, free)
         table.missing_ranks[column], address = missing, address_of(table.ranks[column])
-        if missing < 1 << 8:
+        if missing < FEW_VALUES:
+            table.few_values[column, FEW_VALUES] = math.nan
+            for row in range(len(x)):
+                table.few_values[column, np.uint8(ranks[row])] = x[row]
+        if _width_of(table, column) == 1:
             _copy(ranks, array_at(address, (len(x),), np.uint8))
-        elif missing < 1 << 16:
+        elif _width_of(table, column) == 2:
             _copy(ranks, array_at(address, (len(x),), np.uint16))
         else:
             _copy(ranks, array_at(address, (len(x),), np.uint32))
@@ -153,7 +175,15 @@ def prepare_table(X: Array, map: Callable[[Callable[[int], None], range], Iterab
     X = np.require(X, np.result_type(X.dtype, np.float32).newbyteorder("="), "FA" if np.isfortran(X) else "CA")
     strides = (1, n_rows) if np.isfortran(X) else (n_columns, 1)
     ranks = np.empty((n_columns, n_rows * (2 if n_rows < 1 << 16 else 4)), np.uint8)
-    table = RankedTable(X.ravel("A"), strides, n_rows, ranks, np.empty(n_columns, np.int64), np.empty(n_columns, bool))
+    table = RankedTable(
+        X.ravel("A"),
+        strides,
+        n_rows,
+        ranks,
+        np.empty(n_columns, np.int64),
+        np.empty(n_columns, bool),
+        np.empty((n_columns, FEW_VALUES + 1), X.dtype),
+    )
     batch = max(_BATCH_VALUES // max(n_rows, 1), 1)
 
     def rank(first: int) -> None:

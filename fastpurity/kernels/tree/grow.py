@@ -67,13 +67,14 @@ class _Draws(NamedTuple):
 
 
 @step
-def _draw(draws: _Draws, i: int, state: Index) -> int:
+def _draw(draws: _Draws, i: int, state: Index) -> Index:
     """One more step of Fisher and Yates's shuffle."""
     noise = folded_product(state + np.uint64(i) * np.uint64(_GOLDEN), np.uint64(_GOLDEN) ^ np.uint64(i))
     noise = folded_product(noise, np.uint64(_GOLDEN)) >> np.uint64(32)
-    order, other = draws.order, i + signed(noise * np.uint64(len(draws.order) - i) >> np.uint64(32))
-    order[i], order[other], draws.swaps[i] = order[other], order[i], other
-    return order[i]
+    order, own = draws.order, np.uint64(i)
+    other = own + (noise * np.uint64(len(order) - i) >> np.uint64(32))
+    order[own], order[other], draws.swaps[own] = order[other], order[own], other
+    return order[own]
 
 
 @step
@@ -87,7 +88,7 @@ def _split_node(
     while not n_varied and n_drawn < n_columns:
         while n_drawn < stopping.max_features or (not n_varied and n_drawn < n_columns):
             column, n_drawn = _draw(draws, n_drawn, state), n_drawn + 1
-            draws.drawn[n_varied] = column
+            draws.drawn[np.uint64(n_varied)] = column
             n_varied += (start < draws.constant_in[column, 0]) | (stop > draws.constant_in[column, 1])
         columns = window(draws.drawn, 0, n_varied)
         cut = _best_of(data.levels, data, stopping, growth, rows, columns, draws.is_constant, start, free)
@@ -95,8 +96,8 @@ def _split_node(
             if draws.is_constant[i]:
                 draws.constant_in[columns[i], 0], draws.constant_in[columns[i], 1] = start, stop
                 n_varied -= 1
-    for i in range(n_drawn - 1, -1, -1):
-        draws.order[i], draws.order[draws.swaps[i]] = draws.order[draws.swaps[i]], draws.order[i]
+    for i in range(n_drawn):  # only these places have changed
+        draws.order[i], draws.order[draws.swaps[i]] = i, draws.swaps[i]
     return cut
 
 
@@ -131,6 +132,14 @@ def _pop(heap: Array, n_waiting: int, splits: Array) -> int:
 
 
 @step
+def _is_pure(y: Array, rows: Array) -> bool:
+    i = 1
+    while i < len(rows) and y[rows[np.uint64(i)]] == y[rows[0]]:
+        i += 1
+    return i == len(rows)
+
+
+@step
 def _has_missing(table: RankedTable, rows: Array, column: int) -> bool:
     for i in range(len(rows) if table.has_missing[column] else 0):
         if math.isnan(value_at(table, rows[i], column)):
@@ -160,9 +169,9 @@ def grow_splits(
     Returns the new `n_waiting` and `n_leaves`.
     """
     n_columns, splits = len(data.level_rows), growth.splits
-    order, free = take(workspace, n_columns, np.int64)
-    swaps, free = take(free, n_columns, np.int64)
-    drawn, free = take(free, n_columns + 1, np.int64)
+    order, free = take(workspace, n_columns, np.uint32)
+    swaps, free = take(free, n_columns, np.uint32)
+    drawn, free = take(free, n_columns + 1, np.uint32)
     is_constant, free = take(free, n_columns, np.bool_)
     constant_in, free = take(free, (n_columns, 2), np.int64)
     for column in range(n_columns):
@@ -179,12 +188,17 @@ def grow_splits(
         if n_leaves == stopping.max_leaves:
             return 0, n_leaves
         for start, stop in ((signed(split.start), middle), (middle, signed(split.stop))):
-            if stop - start < stopping.min_samples_split or split.depth + 1 >= stopping.max_depth:
+            rows = window(growth.rows, start, stop)
+            if (
+                len(rows) < stopping.min_samples_split
+                or split.depth + 1 >= stopping.max_depth
+                or _is_pure(data.y, rows)
+            ):
                 continue
             cut, budget = _split_node(data, stopping, growth, draws, start, stop, free), budget - (stop - start)
             if not cut.found:
                 continue
-            rows, decrease = window(growth.rows, start, stop), 0.0
+            decrease = 0.0
             for i in range(len(rows) if stopping.max_leaves or stopping.min_decrease > 0 else 0):
                 decrease += cut.gain * growth.weights[rows[i]]
             if decrease < stopping.min_decrease:
