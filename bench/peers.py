@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 import scipy.stats
 import xgboost
 from scipy.special import xlogy
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 
 def impurity(counts, criterion="entropy"):
@@ -57,7 +57,8 @@ def counters(y, n_classes, criterion):
 
 def stump(x, y, criterion="entropy", weights=None):
     """The gain of scikit-learn's best split."""
-    tree = DecisionTreeClassifier(max_depth=1, criterion=criterion).fit(x.reshape(len(x), -1), y, weights).tree_
+    kind = DecisionTreeRegressor if criterion == "squared_error" else DecisionTreeClassifier
+    tree = kind(max_depth=1, criterion=criterion).fit(x.reshape(len(x), -1), y, weights).tree_
     sizes = tree.weighted_n_node_samples
     return tree.impurity[0] - sizes[1:] @ tree.impurity[1:] / sizes[0]
 

@@ -12,8 +12,8 @@ import sklearn.metrics
 from sklearn.tree import DecisionTreeClassifier
 
 import fastpurity as fp
-from docs.examples import tree
 from fastpurity import compat
+from fastpurity import sklearn as ours
 
 from . import data, peers
 from .registry import Race, register
@@ -82,7 +82,7 @@ def grown_tree():
     X, y = data.table(200_000, 20)
     theirs = {"scikit-learn": lambda: DecisionTreeClassifier(max_depth=12).fit(X, y).tree_.node_count}
     tolerance = 30  # ties fall differently
-    return Race(lambda: tree.fit(X, y, max_depth=12).node_count, theirs, tolerance, has_threads=False)
+    return Race(lambda: ours.DecisionTreeClassifier(max_depth=12).fit(X, y).tree_.node_count, theirs, tolerance)
 
 
 STRINGS = {
@@ -140,7 +140,7 @@ for criterion in ("entropy", "gini"):
 add("best_split: 1M float32, against 255 bins", 30, binned_split)
 for order in "CF":
     add(f"best_split: 200k x 20, {order} order", 20, table_split, order)
-add("example tree: 200k x 20, depth 12", 20, grown_tree)
+add("DecisionTreeClassifier: 200k x 20, depth 12", 20, grown_tree)
 for container, target in [("pandas", 4), ("Polars", 4), ("Arrow", 4), ("NumPy", 20), ("list", 1)]:
     add(f"entropy: 2M strings, {container}", target, strings, container)
 for order in "CF":

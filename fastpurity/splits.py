@@ -4,27 +4,30 @@ from functools import partial
 
 from ._algorithms.splits.contest import Goal
 from ._algorithms.splits.full_scan import scan_feature
+from ._algorithms.splits.quantities import centred
 from ._algorithms.splits.search import find_best_split
-from ._columns.options import check_missing, read_criterion, read_leaf_fraction, read_leaf_rows
+from ._columns.options import check_choice, check_missing, read_criterion, read_leaf_fraction, read_leaf_rows
 from ._columns.weights import Weights
 from ._results.split import Split, ThresholdScan
 from ._sources import source_of
 from ._sources.memory.source import MemorySource
 from ._sources.protocol import Given
-from .typing import Categorical, Criterion, IntoColumn, IntoTable, Missing
+from .kernels.score.criteria import SQUARED_ERROR
+from .typing import Categorical, IntoColumn, IntoTable, Missing, SplitCriterion
 
 
 def _read_goal(
     criterion: str, base: float, min_samples_leaf: float, min_weight_fraction_leaf: float
 ) -> tuple[Goal, float]:
-    code, bits = read_criterion(criterion, base)
+    check_choice("criterion", criterion, ("entropy", "gini", "squared_error"))
+    code, bits = (SQUARED_ERROR, 1.0) if criterion == "squared_error" else read_criterion(criterion, base)
     return Goal(code, read_leaf_rows(min_samples_leaf), read_leaf_fraction(min_weight_fraction_leaf)), bits
 
 
 def _in_users_units(split: Split | None, bits: float, weights: Weights) -> Split | None:
     if split is not None:
         split.gain /= bits
-        if weights.scale != 1:
+        if weights.scale != 1 and split.left_counts is not None and split.right_counts is not None:
             split.left_counts, split.right_counts = map(weights.restored, (split.left_counts, split.right_counts))
     return split
 
@@ -32,7 +35,7 @@ def _in_users_units(split: Split | None, bits: float, weights: Weights) -> Split
 def scan_thresholds(
     x: IntoColumn,
     y: IntoColumn,
-    criterion: Criterion = "entropy",
+    criterion: SplitCriterion = "entropy",
     *,
     base: float = 2,
     sample_weight: IntoColumn | None = None,
@@ -49,9 +52,9 @@ def scan_thresholds(
     x : column
         Numbers, dates or durations, in any order.
     y : column
-        Each row's class.
-    criterion : {"entropy", "gini"}, default "entropy"
-        The impurity.
+        Each row's class or number.
+    criterion : {"entropy", "gini", "squared_error"}, default "entropy"
+        The impurity. Squared error is the variance of a numeric `y`.
     base : float, default 2
         Of the logarithm: 2 for bits, `math.e` for nats.
     sample_weight : column, optional
@@ -75,9 +78,13 @@ def scan_thresholds(
     """
     goal, bits = _read_goal(criterion, base, min_samples_leaf, min_weight_fraction_leaf)
     check_missing(missing)
-    features = MemorySource(Given(y, sample_weight, missing, x)).features("column")
+    is_quantity = goal.criterion == SQUARED_ERROR
+    features = MemorySource(Given(y, sample_weight, missing, x, is_quantity=is_quantity)).features("column")
+    features, centring = centred(features) if is_quantity else (features, None)
     ((candidates, best),) = features.map(lambda target: partial(scan_feature, goal, target))
     thresholds, gains, n_left, missing_left = candidates
+    if centring:
+        best, gains = centring.in_users_units(best), gains / centring.scale / centring.scale
     if bits != 1:
         gains /= bits
     return ThresholdScan(
@@ -88,7 +95,7 @@ def scan_thresholds(
 def best_split(
     x: IntoColumn | IntoTable,
     y: IntoColumn | str,
-    criterion: Criterion = "entropy",
+    criterion: SplitCriterion = "entropy",
     *,
     categorical: Categorical = None,
     base: float = 2,
@@ -107,9 +114,9 @@ def best_split(
     x : column or table
         Ordered columns split at a threshold. Strings, booleans, categoricals and `Encoded` split into subsets.
     y : column or str
-        Each row's class or, beside a data frame, the name of that column.
-    criterion : {"entropy", "gini"}, default "entropy"
-        The impurity.
+        Each row's class or number or, beside a data frame, the name of that column.
+    criterion : {"entropy", "gini", "squared_error"}, default "entropy"
+        The impurity. Squared error is the variance of a numeric `y`.
     categorical : names, positions, mask or bool, optional
         The columns to treat as categories although they are ordered, or `True` for all.
     base : float, default 2
@@ -134,5 +141,9 @@ def best_split(
     Split(x <= 27.0, gain=1, n_left=2, n_right=2, missing_left=False)
     """
     goal, bits = _read_goal(criterion, base, min_samples_leaf, min_weight_fraction_leaf)
-    features = source_of(Given(y, sample_weight, missing, x)).features("either", categorical)
+    is_quantity = goal.criterion == SQUARED_ERROR
+    features = source_of(Given(y, sample_weight, missing, x, "x", "y", is_quantity)).features("either", categorical)
+    if is_quantity:
+        features, centring = centred(features)
+        return centring.in_users_units(find_best_split(features, goal))
     return _in_users_units(find_best_split(features, goal), bits, features.weights)

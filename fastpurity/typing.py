@@ -30,6 +30,7 @@ IntoCounts: TypeAlias = IntoColumn | IntoTable | Mapping[Any, float]
 Categorical: TypeAlias = bool | Hashable | Iterable[Hashable] | None
 
 Criterion: TypeAlias = Literal["entropy", "gini"]
+SplitCriterion: TypeAlias = Literal["entropy", "gini", "squared_error"]
 Measure: TypeAlias = Literal["adjusted_gain", "information_gain", "gain_ratio", "symmetric_uncertainty", "gini_gain"]
 Missing: TypeAlias = Literal["raise", "drop", "keep"]
 MissingFeature: TypeAlias = Literal["keep", "c45"]

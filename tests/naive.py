@@ -33,11 +33,30 @@ def impurity_of(counts, criterion="entropy"):
     return math.fsum(share * _log2(1 / share) for share in shares)
 
 
+def _variance(values, weights):
+    pairs = [(Fraction(value), Fraction(weight)) for value, weight in zip(values, weights, strict=True)]
+    total = sum(weight for _, weight in pairs)
+    mean = sum(value * weight for value, weight in pairs) / total
+    return sum(weight * (value - mean) ** 2 for value, weight in pairs) / total
+
+
+def _variance_gain(x, y, weights):
+    remaining = 0
+    for level in set(x):
+        values, amounts = zip(*[row[1:] for row in zip(x, y, weights, strict=True) if row[0] == level], strict=True)
+        remaining += sum(map(Fraction, amounts)) * _variance(values, amounts)
+    return float(_variance(y, weights) - remaining / sum(map(Fraction, weights)))
+
+
 def impurity(labels, criterion="entropy", weights=None):
+    if criterion == "squared_error":
+        return float(_variance(labels, weights or [1] * len(labels)))
     return impurity_of(tally(labels, weights).values(), criterion)
 
 
 def gain(x, y, criterion="entropy", weights=None):
+    if criterion == "squared_error":
+        return _variance_gain(x, y, weights or [1] * len(y))
     branches = defaultdict(list)
     for (level, _), count in tally(
         [(None if is_missing(a) else a, None if is_missing(b) else b) for a, b in zip(x, y, strict=True)], weights

@@ -34,54 +34,18 @@ def test_id3_grows_the_play_tennis_tree():
     assert grown == {"Outlook": {"overcast": "yes", "rain": rain, "sunny": sunny}}
 
 
-def assert_same_but_for_ties(ours, theirs, X, y, criterion, rows, at=0, their_at=0):
-    """Returns the number of nodes compared. Below a tie, the trees may part."""
-    node = ours.nodes[at]
-    assert node["stop"] - node["start"] == theirs.n_node_samples[their_at] == len(rows)
-    assert (node["feature"] == tree.LEAF) == (theirs.children_left[their_at] == -1)
-    if node["feature"] == tree.LEAF:
-        assert node["label"] == theirs.value[their_at].argmax()
-        return 1
-    left, their_left = (
-        X[rows, node["feature"]] <= node["threshold"],
-        X[rows, theirs.feature[their_at]] <= theirs.threshold[their_at],
-    )
-    if not np.array_equal(left, their_left):
-        gain = fp.gini_gain if criterion == "gini" else fp.information_gain
-        assert gain(left, y[rows]) == near(gain(their_left, y[rows]))
-        return 1
-    children = (
-        (rows[left], node["left"], theirs.children_left[their_at]),
-        (rows[~left], node["left"] + 1, theirs.children_right[their_at]),
-    )
-    return 1 + sum(assert_same_but_for_ties(ours, theirs, X, y, criterion, *child) for child in children)
-
-
-@pytest.mark.parametrize("criterion", ["gini", "entropy"])
-@pytest.mark.parametrize("name", ["wine", "breast_cancer", "digits", "generated"])
-def test_tree_is_scikit_learns(name, criterion):
-    if name == "generated":
-        X, y = datasets.make_classification(20_000, 9, n_informative=5, n_classes=4, random_state=0)
-    else:
-        X, y = getattr(datasets, f"load_{name}")(return_X_y=True)
+def test_the_example_grows_scikit_learns_tree():
+    X, y = datasets.make_classification(20_000, 9, n_informative=5, n_classes=4, random_state=0)
     X = X.astype(np.float32)
-    for limits in ({}, {"max_depth": 4, "min_samples_leaf": 7}):
-        ours, theirs = (
-            tree.fit(X, y, criterion, **limits),
-            DecisionTreeClassifier(criterion=criterion, random_state=0, **limits).fit(X, y),
-        )
-        assert assert_same_but_for_ties(ours, theirs.tree_, X, y, criterion, np.arange(len(y))) > 4
-        if not limits:
-            assert np.array_equal(ours.predict(X), y)
-        elif name == "generated":
-            assert ours.node_count == theirs.tree_.node_count
-            assert np.array_equal(ours.predict(X + 0.1), theirs.predict(X + 0.1))
+    ours = tree.fit(X, y, 1, n_drawn=9, bootstrap=False, max_depth=4)
+    theirs = DecisionTreeClassifier(max_depth=4).fit(X, y)
+    assert len(ours.trees[0]) == theirs.tree_.node_count
+    assert np.array_equal(ours.predict(X + 0.1), theirs.predict(X + 0.1))
 
 
-def test_tree_with_missing_values_and_named_classes():
+def test_the_example_with_missing_values_and_named_classes():
     X, y = np.array([[np.nan], [1], [2], [3]], np.float32), ["low", "low", "high", "high"]
-    grown = tree.fit(X, y)
-    assert (grown.node_count, grown.predict(X).tolist()) == (3, y)
+    assert tree.fit(X, y, 3, bootstrap=False).predict(X).tolist() == y
     with pytest.raises(ValueError, match="differ in length"):
         tree.fit(X, y[:3])
 

@@ -72,6 +72,14 @@ def problem(column, seed, n):
     return x, labels_for(x, rng, rng.choice([2, 2, 3, 9])), options
 
 
+def numeric_problem(column, seed, n):
+    """The same with a numeric target: steps, noise or heavy tails, near 0 or far from it."""
+    x, y, options = problem(column, seed, n)
+    rng = np.random.default_rng([seed, n, 1])
+    noise = [0, rng.normal(size=n), rng.standard_cauchy(n)][rng.integers(3)]
+    return x, y + noise + rng.choice([0.0, 0.0, 1e9]), options | {"criterion": "squared_error"}
+
+
 def plain_list(x):
     """Dates as ticks, for the oracle."""
     if x is None or x.dtype.kind not in "mM":
@@ -87,6 +95,10 @@ def assert_same_split(found, expected, weighted=False):
     for name in ("feature", "threshold", "missing_left", "n_left", "n_right", "exact"):
         assert getattr(found, name) == getattr(expected, name), name
     assert np.array_equal(found.categories, expected.categories)
+    if found.classes is None:
+        assert found.gain == approx(expected.gain, rel=1e-9, abs=1e-12)
+        assert (found.left_mean, found.right_mean) == approx((expected.left_mean, expected.right_mean), 1e-12, 1e-9)
+        return
     assert found.gain == near(expected.gain)
     assert found.left_counts == approx(expected.left_counts, rel=1e-12, abs=0)
     assert found.right_counts == approx(expected.right_counts, rel=1e-12, abs=0)

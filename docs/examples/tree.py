@@ -1,13 +1,10 @@
-"""An exact CART classifier on `fastpurity.kernels`.
+"""An exact random forest classifier on `fastpurity.kernels`. With every column and no bootstrap, a tree is CART."""
 
-Each column's rows are sorted once. A node is a stretch of those sorted lists, and splitting it partitions each list in
-place, so the children's rows stay sorted. The tree grows a level at a time, with the columns shared between threads.
-"""
-
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
-from numba import get_num_threads, get_thread_id, njit, prange
+from numba import njit
 
 import fastpurity as fp
 from fastpurity import kernels
@@ -15,150 +12,96 @@ from fastpurity import kernels
 LEAF = -1
 NODE = np.dtype(
     [
-        ("start", np.int64),  # its rows are order[:, start:stop]
-        ("stop", np.int64),
-        ("label", np.int64),  # the code of its commonest class
-        ("impurity", np.float64),
-        ("feature", np.int64),
+        ("start", np.int32),  # its rows are rows[start:stop]
+        ("stop", np.int32),
+        ("depth", np.int32),
+        ("column", np.int32),
+        ("left", np.int32),  # the right child comes next
+        ("label", np.int32),  # the code of a leaf's heaviest class
         ("threshold", np.float64),
-        ("gain", np.float64),
         ("missing_left", np.bool_),
-        ("left", np.int64),  # the right child comes next
     ],
     align=True,
 )
 
 
 @dataclass
-class Tree:
-    nodes: np.ndarray
+class Forest:
+    trees: list[np.ndarray]
     classes: np.ndarray
-    n_features: int
-
-    @property
-    def node_count(self) -> int:
-        return len(self.nodes)
+    n_columns: int
 
     def predict(self, X) -> np.ndarray:
-        X = _as_floats(X)
-        if X.shape[1] != self.n_features:
-            raise ValueError(f"X has {X.shape[1]} columns, but the tree was grown on {self.n_features}")
-        return self.classes[_descend(self.nodes, X)]
+        X = np.asarray(X, float)
+        if X.shape[1:] != (self.n_columns,):
+            raise ValueError(f"X must have {self.n_columns} columns")
+        votes = np.zeros((len(X), len(self.classes)))
+        for nodes in self.trees:
+            _vote(nodes, X, votes)
+        return self.classes[votes.argmax(1)]
 
 
-def fit(X, y, criterion="gini", max_depth=None, min_samples_leaf=1) -> Tree:
-    """Grow a tree on a table of numbers, in which NaN is missing."""
-    columns, labels = np.ascontiguousarray(_as_floats(X).T), fp.encode(y)
-    n_rows, n_classes = len(labels), len(labels.classes)
-    if labels.codes.min() < 0 or min_samples_leaf < 1 or criterion not in ("gini", "entropy"):
-        raise ValueError("fit needs y without missing values, min_samples_leaf >= 1, and 'gini' or 'entropy'")
-    codes = labels.codes.astype(np.uint8 if n_classes <= 256 else np.int32)
-    order = np.tile(np.arange(n_rows, dtype=np.int32), (len(columns), 1))
-    workspaces = np.empty((get_num_threads(), kernels.workspace_size(n_rows, n_classes)), np.uint8)
-    kernels.check_inputs(columns.T, codes, order[0], n_classes, workspaces[0])  # prange can lose an exception
+def fit(X, y, n_trees=100, *, n_drawn=None, bootstrap=True, max_depth=1 << 30, criterion=kernels.GINI) -> Forest:
+    """Grow trees on a table of numbers, in which NaN is missing. Each node searches `n_drawn` random columns."""
+    labels = fp.encode(y)
 
-    rule = (kernels.GINI if criterion == "gini" else kernels.ENTROPY, min_samples_leaf)
-    nodes = _grow(columns, codes, n_classes, order, workspaces, rule, n_rows if max_depth is None else max_depth)
-    return Tree(nodes, labels.classes, len(columns))
+    def grow(seed):
+        rng, n = np.random.default_rng(seed), len(labels)
+        weights = np.bincount(rng.integers(0, n, n), minlength=n).astype(float) if bootstrap else np.ones(n)
+        rule = criterion, n_drawn or int(np.sqrt(X.shape[1])), max_depth
+        return _grow(table, labels.codes, len(labels.classes), weights, *rule, rng)
 
-
-def _as_floats(X) -> np.ndarray:
-    X = np.asarray(X)
-    if X.ndim != 2 or not X.size:
-        raise ValueError("X must have rows and columns")
-    return X if X.dtype == np.float32 else X.astype(np.float64, copy=False)
+    with ThreadPoolExecutor(fp.get_num_threads()) as pool:
+        table = kernels.prepare_table(X, pool.map)
+        return Forest(list(pool.map(grow, range(n_trees))), labels.classes, X.shape[1])
 
 
-@njit(cache=True)
-def _start_node(node, start, stop, rows, codes, counts, criterion):
-    counts[:] = 0
-    kernels.count_classes(codes, counts, None, rows[start:stop])
-    is_gini = criterion == kernels.GINI
-    node.impurity = kernels.gini_from_counts(counts) if is_gini else kernels.entropy_from_counts(counts)
-    node.start, node.stop, node.label, node.feature, node.gain = start, stop, counts.argmax(), LEAF, -1.0
-
-
-@njit(cache=True)
-def _offer(node, feature, threshold, gain, missing_left):
-    """Features come in ascending order, so of tied splits the first stays."""
-    if gain > node.gain + kernels.TIE_BAND * node.impurity:
-        node.feature, node.threshold, node.gain, node.missing_left = feature, threshold, gain, missing_left
-
-
-@njit(cache=True, parallel=True)
-def _choose_splits(level, columns, codes, n_classes, order, workspaces, rule):
-    """Each thread finds every node's best split among its own columns; then the best of those is kept."""
-    n_threads, (criterion, min_samples_leaf) = len(workspaces), rule
-    drafts = level.repeat(n_threads).reshape(len(level), n_threads).T.copy()
-    for thread in prange(n_threads):
-        children, workspace = np.empty((2, n_classes), np.int64), workspaces[thread]
-        for j in range(len(columns) * thread // n_threads, len(columns) * (thread + 1) // n_threads):
-            for node in drafts[thread]:
-                if node.impurity > 0:
-                    rows = order[j, node.start : node.stop]
-                    cut = kernels.best_split_sorted(
-                        columns[j], codes, rows, children, workspace, criterion, None, min_samples_leaf, 0.0, node.gain
-                    )
-                    if cut.found:
-                        _offer(node, j, cut.threshold, cut.gain, cut.missing_left)
-    for thread in range(n_threads):
-        for i, draft in enumerate(drafts[thread]):
-            _offer(level[i], draft.feature, draft.threshold, draft.gain, draft.missing_left)
-
-
-@njit(cache=True, parallel=True)
-def _apply_splits(level, columns, order, workspaces):
-    """Returns how many rows of each node go left."""
-    goes_left, n_left = np.empty(order.shape[1], np.bool_), np.zeros((len(order), len(level)), np.int64)
-    for node in level:
-        if node.feature != LEAF:
-            rows = order[node.feature, node.start : node.stop]
-            kernels.mark_left(columns[node.feature], rows, node.threshold, node.missing_left, goes_left)
-    for j in prange(len(order)):
-        for i, node in enumerate(level):
-            if node.feature != LEAF:
-                n_left[j, i] = kernels.partition(
-                    order[j, node.start : node.stop], goes_left, workspaces[get_thread_id()]
-                )
-    return n_left[0]
-
-
-@njit(cache=True, parallel=True)
-def _grow(columns, codes, n_classes, order, workspaces, rule, max_depth):
-    for j in prange(len(columns)):
-        kernels.sort_rows(columns[j], order[j], workspaces[get_thread_id()])
-    nodes, counts = np.empty(2 * len(codes), NODE), np.empty(n_classes, np.int64)
-    _start_node(nodes[0], 0, len(codes), order[0], codes, counts, rule[0])
-    n_done, n_nodes, depth = 0, 1, 0
-    while n_done < n_nodes and depth < max_depth:
-        level, n_done, depth = nodes[n_done:n_nodes], n_nodes, depth + 1
-        _choose_splits(level, columns, codes, n_classes, order, workspaces, rule)
-        n_left = _apply_splits(level, columns, order, workspaces)
-        for i, node in enumerate(level):
-            if node.feature != LEAF:
-                node.left, middle = n_nodes, node.start + n_left[i]
-                _start_node(nodes[n_nodes], node.start, middle, order[0], codes, counts, rule[0])
-                _start_node(nodes[n_nodes + 1], middle, node.stop, order[0], codes, counts, rule[0])
-                n_nodes += 2
+@njit(cache=True, nogil=True)
+def _grow(table, codes, n_classes, weights, criterion, n_drawn, max_depth, rng):
+    rows, columns = np.flatnonzero(weights), np.arange(len(table.ranks))
+    workspace, is_constant = kernels.make_workspace(len(rows), n_classes), np.empty(len(columns), np.bool_)
+    nodes, counts = np.empty(2 * len(rows), NODE), np.empty(n_classes)
+    nodes[0].start, nodes[0].stop, nodes[0].depth = 0, len(rows), 0
+    waiting, n_nodes = [0], 1
+    while waiting:
+        node = nodes[waiting.pop()]
+        own, cut = rows[node.start : node.stop], kernels.NO_CUT
+        for first in range(0, len(columns) if node.depth < max_depth else 0, n_drawn):
+            drawn = columns[first : first + n_drawn]
+            for i in range(first, first + len(drawn)):  # a part of a shuffle
+                j = i + int(rng.random() * (len(columns) - i))
+                columns[i], columns[j] = columns[j], columns[i]
+            cut = kernels.best_split_node(
+                table, codes, own, drawn, is_constant, n_classes, workspace, criterion, weights
+            )
+            if not is_constant[: len(drawn)].all():
+                break  # otherwise, draw more
+        if not cut.found:
+            counts[:] = 0
+            kernels.count_classes(codes, counts, weights, own)
+            node.column, node.label = LEAF, counts.argmax()
+            continue
+        node.column, node.threshold, node.missing_left, node.left = cut.column, cut.threshold, cut.missing_left, n_nodes
+        for start, stop in ((0, cut.n_left), (cut.n_left, len(own))):
+            child = nodes[n_nodes]
+            child.start, child.stop, child.depth = node.start + start, node.start + stop, node.depth + 1
+            waiting.append(n_nodes)
+            n_nodes += 1
     return nodes[:n_nodes].copy()
 
 
-@njit(cache=True, parallel=True)
-def _descend(nodes, X):
-    labels = np.empty(len(X), np.int64)
-    for row in prange(len(X)):
-        at = 0
-        while nodes[at].feature != LEAF:
-            value = X[row, nodes[at].feature]
-            goes_left = nodes[at].missing_left if np.isnan(value) else value <= nodes[at].threshold
-            at = nodes[at].left + (not goes_left)
-        labels[row] = nodes[at].label
-    return labels
+@njit(cache=True)
+def _vote(nodes, X, votes):
+    for row in range(len(X)):
+        node = nodes[0]
+        while node.column != LEAF:
+            value = X[row, node.column]
+            node = nodes[node.left + (not (node.missing_left if np.isnan(value) else value <= node.threshold))]
+        votes[row, node.label] += 1
 
 
 if __name__ == "__main__":
-    rng = np.random.default_rng(0)
-    X = rng.normal(size=(50_000, 5))
+    X = np.random.default_rng(0).normal(size=(50_000, 5))
     y = np.where(X[:, 0] * X[:, 1] + X[:, 2] > 0, "carp", "crucian")
-    tree = fit(X[:40_000], y[:40_000], max_depth=12)
-    print(f"{tree.node_count} nodes; {(tree.predict(X[40_000:]) == y[40_000:]).mean():.1%} right on unseen rows")
+    forest = fit(X[:40_000], y[:40_000])
+    print(f"{(forest.predict(X[40_000:]) == y[40_000:]).mean():.1%} right on unseen rows")

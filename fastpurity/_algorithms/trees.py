@@ -64,7 +64,7 @@ class Grower:
         return Grown(nodes, values, optional_rows(self._left_levels, positions), depth)
 
     def _grow_together(self, stopping: Stopping, growth: Growth, budget: int) -> int:
-        """In rounds: each waiting branch gets a budget, and what is left of it is dealt out again. Returns the leaves."""
+        """In rounds: each waiting branch gets a budget, and what is left is dealt out again. Returns the leaves."""
         workspaces: SimpleQueue[Array] = SimpleQueue()
         for workspace in (self._workspace, *(self._new_workspace(len(growth.rows)) for _ in range(available() - 1))):
             workspaces.put(workspace)

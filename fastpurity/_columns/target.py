@@ -6,11 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._arrays.layout import optional_rows
+from .._arrays.threads import over_rows
 from .._numba.decorators import Array
+from ..kernels.score.variance import N_MOMENTS, summarise_values
 from .labels import as_labels, count_missing, number_classes
 from .read import read_column
 from .refusals import check_rows, missing_labels_error, no_rows_error, refuse_continuous
 from .weights import UNWEIGHTED, Weights, read_floats, read_weights
+
+MOMENTS = np.arange(N_MOMENTS)  # they take the place of a numeric target's classes
 
 
 @dataclass(slots=True)
@@ -27,6 +31,10 @@ class Target:
     keep: Array | None = None  # which of the caller's rows those are, unless all
     repeats: Array | None = None
     squares: Array | None = None  # the sum of an entry's squared weights, where a sample size is needed
+
+    @property
+    def is_quantity(self) -> bool:
+        return self.codes.dtype.kind == "f"
 
     @property
     def n_given(self) -> int:
@@ -66,12 +74,14 @@ def read_quantity(y: object, sample_weight: object, missing: str) -> Target:
     check_rows("y", len(values))
     given = read_weights(sample_weight, len(values))
     keep = given.values > 0 if given.has_zeros and given.values is not None else None
-    if not math.isfinite(values.sum()):
+    if not all(over_rows(lambda rows: summarise_values(values[rows], None, 0.0)[2] < math.inf, len(values))):
         is_missing = np.isnan(values) if keep is None else np.isnan(values) & keep
         if missing == "raise" and is_missing.any():
             raise missing_labels_error("y", int(is_missing.sum()))
         keep = ~is_missing if keep is None else keep & ~is_missing
+        if np.isinf(values[keep]).any():
+            raise ValueError("y holds infinity, which has no squared error")
     if keep is not None and not keep.any():
         raise no_rows_error("y")
     weights = given.values if keep is None else optional_rows(given.values, keep)
-    return Target(values if keep is None else values[keep], np.empty(0), weights, given, keep)
+    return Target(values if keep is None else values[keep], MOMENTS, weights, given, keep)

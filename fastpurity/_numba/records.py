@@ -1,9 +1,11 @@
 """Named tuples that one variable can hold although their fields differ in type, as it can an integer and a float."""
 
+from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.core.datamodel import models
 from numba.core.typeconv import Conversion
-from numba.extending import register_model
+from numba.extending import lower_cast, register_model
 
 from .decorators import intrinsic
 from .hooks import require
@@ -27,6 +29,16 @@ class _Record(types.NamedTuple):
 
 require(types.NamedTuple, "unify", "can_convert_to", "can_convert_from")
 register_model(_Record)(models.TupleModel)
+
+
+@lower_cast(_Record, _Record)
+@lower_cast(_Record, types.BaseNamedTuple)
+@lower_cast(types.BaseNamedTuple, _Record)
+def _cast(
+    context: Context, builder: ir.IRBuilder, source: types.Type, target: types.Type, record: ir.Value
+) -> ir.Value:
+    fields = zip(cgutils.unpack_tuple(builder, record), source, target, strict=True)
+    return context.make_tuple(builder, target, [context.cast(builder, *field) for field in fields])
 
 
 @intrinsic

@@ -35,9 +35,9 @@ class Split:
         Whether missing values go left. If there were none, it names the side with more rows.
     gain : float
         The labels' impurity minus the size-weighted impurity of the branches.
-    classes : ndarray
-        The labels' values.
-    left_counts, right_counts : ndarray
+    classes : ndarray or None
+        The labels' values, or `None` for a numeric target.
+    left_counts, right_counts : ndarray or None
         The rows, or the weight, of each class.
     n_left, n_right : int
         Rows, missing ones included.
@@ -49,14 +49,16 @@ class Split:
         `False` where a heuristic chose the categories.
     is_named : bool
         Whether `feature` is a frame's name for the column, which no position may stand in for.
+    left_mean, right_mean : float or None
+        A numeric target's weighted mean in each branch.
     """
 
     threshold: Value
     missing_left: bool
     gain: float
-    classes: Array
-    left_counts: Array
-    right_counts: Array
+    classes: Array | None
+    left_counts: Array | None
+    right_counts: Array | None
     n_left: int
     n_right: int
     feature: Hashable = None
@@ -64,6 +66,8 @@ class Split:
     right_categories: Array | None = None
     exact: bool = True
     is_named: bool = field(default=False, compare=False)
+    left_mean: float | None = None
+    right_mean: float | None = None
 
     def __setstate__(self, state: tuple[None, dict[str, object]]) -> None:
         """Fields that a stored split lacks get their defaults."""
@@ -71,8 +75,10 @@ class Split:
             setattr(self, each.name, state[1].get(each.name, each.default))
 
     @property
-    def gain_ratio(self) -> float:
-        """Information gain over split information, whichever criterion chose the split."""
+    def gain_ratio(self) -> float | None:
+        """Information gain over split information, even where Gini chose the split. `None` for a numeric target."""
+        if self.classes is None:
+            return None
         return gain_ratio(score_table(cells_of(np.array([self.left_counts, self.right_counts]))))
 
     def goes_left(self, x: IntoColumn | IntoTable) -> Array:

@@ -6,8 +6,11 @@ its result, and runs that where the merged counts are, so that only the answer t
 
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, Protocol, Self
+from typing import Any, Literal, NamedTuple, Protocol, Self, TypeVar
 
+import numpy as np
+
+from .._arrays.dense import sums_by
 from .._arrays.layout import optional_rows
 from .._arrays.threads import Result
 from .._columns.kinds import Column
@@ -19,7 +22,9 @@ from .._columns.weights import Weights
 from .._numba.decorators import Array
 from .._results.contingency import Contingency
 from .._results.counts import ClassCounts
+from ..kernels.base.sums import SUM, new_sums
 from ..kernels.score.cell_scores import Scores
+from ..kernels.score.variance import N_MOMENTS, sum_moments
 
 Summary = Any  # of some rows: small, and it merges with the summaries of others
 Shape = Literal["column", "table", "either"]
@@ -59,6 +64,17 @@ class Rows(NamedTuple):
     values: Array
     labels: Array
     weights: Array | None
+
+    def new_sums(self, shape: int | tuple[int, ...]) -> Array:
+        """Zeros to count the rows in, or to sum the moments of residuals in."""
+        return new_sums(shape, self.labels if self.labels.dtype.kind == "f" else self.weights)
+
+    def sums(self, n_classes: int) -> Array:
+        if self.labels.dtype.kind != "f":
+            return sums_by(self.labels, self.weights, n_classes)
+        moments = np.zeros((1, N_MOMENTS), SUM)
+        sum_moments(None, self.labels, self.weights, moments)
+        return moments[0]
 
     def at(self, chosen: Array | slice) -> "Rows":
         return Rows(self.values[chosen], self.labels[chosen], optional_rows(self.weights, chosen))
@@ -123,6 +139,9 @@ class Features(Protocol):
         """`prepare(target)(feature, column)` for each whole column. Columns that share a target prepare it once."""
 
     def search(self, plan: Callable[[Outline], Plan[Result]]) -> list[Result]: ...
+
+
+SomeFeatures = TypeVar("SomeFeatures", bound=Features)
 
 
 def rows_changed_error() -> ValueError:

@@ -11,12 +11,15 @@ from .node.public_node import best_split_node
 from .node.table import RankedTable, prepare_table
 from .score.criteria import ENTROPY, GINI, SQUARED_ERROR, TIE_BAND
 from .sort.row_lists import mark_left, partition, sort_rows
-from .split.cut import Cut
-from .split.public_splitters import best_split_histogram, best_split_sorted, best_split_unsorted, scan_sorted
+from .split.cut import NO_CUT, Cut
+from .split.public_histogram import best_split_histogram
+from .split.public_splitters import best_split_sorted, best_split_unsorted, scan_sorted
+from .split.public_subsets import best_split_subset
 
 __all__ = [
     "ENTROPY",
     "GINI",
+    "NO_CUT",
     "SQUARED_ERROR",
     "TIE_BAND",
     "Cut",
@@ -24,6 +27,7 @@ __all__ = [
     "best_split_histogram",
     "best_split_node",
     "best_split_sorted",
+    "best_split_subset",
     "best_split_unsorted",
     "build_histogram",
     "check_inputs",

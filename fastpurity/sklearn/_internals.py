@@ -1,8 +1,8 @@
 """Every use of scikit-learn's private API by the trees and forests. It is tested with 1.9 and 1.10.
 
 Their `fit` methods check the input, set the attributes, prune and score out of bag; the builder is a small part of
-them, but not a hook. So their own code runs here, with a few of its global names bound to stand-ins. Nothing is patched:
-other callers see scikit-learn as it is.
+them, but not a hook. So their own code runs here, with a few of its global names bound to stand-ins. Nothing is
+patched: other callers see scikit-learn as it is.
 """
 
 import math

@@ -100,7 +100,7 @@ class DecisionTreeClassifier(_Tree, tree.DecisionTreeClassifier):
 
     Parameters
     ----------
-    All of scikit-learn's, with its defaults and fitted attributes. A large tree is grown on all of fastpurity's threads.
+    All of scikit-learn's, with its defaults and fitted attributes. A large tree is grown on all threads.
     """
 
 
@@ -109,7 +109,7 @@ class DecisionTreeRegressor(_Tree, tree.DecisionTreeRegressor):
 
     Parameters
     ----------
-    All of scikit-learn's, with its defaults and fitted attributes. A large tree is grown on all of fastpurity's threads.
+    All of scikit-learn's, with its defaults and fitted attributes. A large tree is grown on all threads.
     """
 
 

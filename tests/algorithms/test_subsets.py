@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import fastpurity as fp
-from fastpurity._algorithms.splits import subsets
+from fastpurity.kernels.split import subsets
 
 from .. import naive
 from ..zoo import near, plain_list, weights_for

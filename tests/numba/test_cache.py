@@ -179,4 +179,4 @@ print(*split(np.array([np.nan, 3, 1, 2]), np.array([0, 1, 0, 1])), len(split.sta
         script.exists() or script.write_text(code)
         environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
         printed = subprocess.run([sys.executable, script], env=environment, capture_output=True, text=True, check=True)
-        assert printed.stdout.strip() == f"True 1.5 1.0 True {n_hits}"
+        assert printed.stdout.strip() == f"True 1.5 1.0 True 2 0 {n_hits}"

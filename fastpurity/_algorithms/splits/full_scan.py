@@ -5,8 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._arrays.dense import sums_by
-from ..._arrays.layout import optional_rows
 from ..._arrays.sorting import count_known, sort_together
 from ..._arrays.threads import cut, run
 from ..._arrays.tuning import BATCH_ROWS, CALL_ROWS
@@ -17,7 +15,7 @@ from ..._columns.target import Target
 from ..._numba.decorators import Array
 from ..._results.split import Split
 from ..._sources.protocol import Rows
-from ...kernels.base.sums import add_into, new_sums, rounded_sums
+from ...kernels.base.sums import add_into, rounded_sums
 from ...kernels.base.values import Value, count_steps
 from ...kernels.base.workspace import make_workspace
 from ...kernels.score.criteria import TIE_BAND
@@ -62,11 +60,9 @@ class Scan(NamedTuple):
         block = next(index for index, gain in enumerate(self.peaks) if gain >= floor)
         i = self.starts[block] + int((self.gains[self.starts[block] : self.starts[block + 1]] >= floor).argmax())
 
-        (_, labels, weights), edge, missing_left = self.rows, self._n_known_left(i), bool(self.missing_left[i])
+        edge, missing_left = self._n_known_left(i), bool(self.missing_left[i])
         sides = slice(edge), slice(edge, self.node.n_known)
-        children = np.array(
-            [sums_by(labels[side], optional_rows(weights, side), len(self.node.totals)) for side in sides]
-        )
+        children = np.array([self.rows.at(side).sums(len(self.node.totals)) for side in sides])
         add_into(children[0 if missing_left else 1], self.node.histogram.counts[:, -1].copy())
         gain, n_left = float(self.gains[i]), int(self.n_left[i])
         threshold = self.thresholds[i] if self.thresholds.dtype.kind == "M" else self.thresholds[i].item()
@@ -85,7 +81,7 @@ def scan_column(rows: Rows, n_classes: int, rule: Rule) -> Scan | None:
     blocks = [*cut(n_known, max(n_blocks, n_known // CALL_ROWS)), slice(n_known, len(values))]
 
     def count(block: slice) -> tuple[Array, int]:
-        counts = sums_by(labels[block], optional_rows(weights, block), n_classes)
+        counts = rows.at(block).sums(n_classes)
         if block.start == n_known:
             return counts, int(block.stop > n_known)
         return counts, count_steps(values[max(block.start - 1, 0) : block.stop])[0]
@@ -94,7 +90,7 @@ def scan_column(rows: Rows, n_classes: int, rule: Rule) -> Scan | None:
     sizes = np.array([block.stop - block.start for block in blocks])
     extremes = values[np.array([(block.start, block.stop - 1) for block in blocks[:-1]] + [(0, 0)])]
     node = new_node(Histogram(np.array(counts).T.copy(), sizes, extremes), Goal(rule.criterion))._replace(rule=rule)
-    before = [new_sums(n_classes, weights)]
+    before = [rows.new_sums(n_classes)]
     for block_counts in counts[:-1]:
         before.append(before[-1].copy())
         add_into(before[-1], block_counts)

@@ -9,8 +9,9 @@ from ..._arrays.layout import contiguous
 from ..._columns.weights import OVERFLOW
 from ..._numba.decorators import Array
 from ..._sources.protocol import Rows
-from ...kernels.base.sums import SUM, add_into, new_sums
+from ...kernels.base.sums import SUM, add_into
 from ...kernels.base.workspace import make_workspace
+from ...kernels.score.criteria import SQUARED_ERROR
 from ...kernels.split.bounds import mark_buckets
 from ...kernels.split.nodes import Histogram, Node, count_buckets, sum_up
 from ...kernels.split.refine import Boundary, best_boundary
@@ -30,10 +31,13 @@ def _inverted_extremes(n_buckets: int, dtype: np.dtype) -> Array:
 
 def count_rows(buckets: Array, rows: Rows, n_classes: int, n_buckets: int) -> Histogram:
     """Empty buckets are kept, so that the histograms of different rows line up."""
-    counts, sizes = new_sums((n_classes, n_buckets), rows.weights), np.zeros(n_buckets, np.int64)
+    counts, sizes = rows.new_sums((n_classes, n_buckets)), np.zeros(n_buckets, np.int64)
+    is_plain = rows.labels.dtype.kind == "f" and rows.weights is None
+    if is_plain:  # rows count exactly, and a bucket's residuals are too few to drift; its moments share a cache line
+        counts = np.zeros((n_buckets, n_classes)).T
     histogram = Histogram(counts, sizes, _inverted_extremes(n_buckets, rows.values.dtype))
     count_buckets(buckets, *rows, histogram)
-    return histogram
+    return histogram._replace(counts=counts.astype(SUM, order="C")) if is_plain else histogram
 
 
 def merge_histograms(parts: Sequence[Histogram]) -> Histogram:
@@ -73,10 +77,12 @@ def mark(node: Node, floor: float) -> Array:
 
 def boundary_among(node: Node, marks: Array, floor: float, rows: Rows | None = None) -> tuple[Boundary, Array]:
     """The best boundary, and its children's counts. `rows` are those of the open buckets, sorted."""
-    n_classes, is_weighted = len(node.totals), node.totals.dtype == SUM
-    values, labels, weights = rows or Rows(
-        node.histogram.extremes[0, :0].copy(), marks[:0], np.empty(0) if is_weighted else None
+    n_classes, is_quantity = len(node.totals), node.rule.criterion == SQUARED_ERROR
+    is_whole = node.totals.dtype.kind == "i"
+    no_rows = Rows(node.histogram.extremes[0, :0].copy(), marks[:0], None if is_whole or is_quantity else np.empty(0))
+    values, labels, weights = rows or no_rows
+    labels, children = (
+        labels.astype(np.float64 if is_quantity else np.uint32),
+        np.empty((2, n_classes), np.int64 if is_whole else np.float64),
     )
-    children = np.empty((2, n_classes), np.float64 if is_weighted else np.int64)
-    workspace = make_workspace(0, n_classes)
-    return best_boundary(node, marks, values, labels.astype(np.uint32), weights, floor, children, workspace), children
+    return best_boundary(node, marks, values, labels, weights, floor, children, make_workspace(0, n_classes)), children

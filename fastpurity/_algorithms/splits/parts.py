@@ -108,7 +108,7 @@ def gather_part(wanted: Wanted, part: Part) -> Rows:
     if n_rows is None:
         rows = Rows(*sort_together(*rows))  # sorted values are found ten times sooner
         rows = rows.at(range_of(rows.values, ranges) >= 0)
-    if part.classes is classes:
+    if part.classes is classes or rows.labels.dtype.kind == "f":
         return rows
     if (places := places_in(classes, part.classes)).min() < 0:
         raise rows_changed_error()

@@ -14,6 +14,7 @@ from ..._columns.selection import Feature
 from ..._columns.target import Target
 from ..._numba.decorators import Array
 from ..._results.contingency import Contingency, tabulate
+from ..._results.moments import tabulate_moments
 from ..._results.split import Split
 from ..._sources.protocol import Features, Outline, Plan, Rows, Whole
 from ...kernels.base.sums import SUM
@@ -35,7 +36,7 @@ def _of_rows(goal: Goal, target: Target, ordered: Ordered) -> Contender | None:
         scan = scan_column(Rows(values, target.codes, target.weights), n_classes, rule)
         best = scan and scan.best(goal.floor)
         return best and threshold_contender(*best, ordered, target.classes, len(values))
-    children = np.empty((2, n_classes), np.int64 if target.weights is None else np.float64)
+    children = np.empty((2, n_classes), np.int64 if target.weights is None and not target.is_quantity else np.float64)
     workspace = make_workspace(len(values), n_classes)
     boundary = search_sorted(
         values, target.codes, target.weights, values.argsort(), rule, goal.floor, children, workspace
@@ -53,6 +54,8 @@ def _of_levels(goal: Goal, table: Contingency, level_rows: Array, levels: Ordere
     counts = np.ascontiguousarray(counts[:, order], np.int64 if counts.dtype.kind == "i" else SUM)
     extremes = levels.values.take(order).repeat(2).reshape(-1, 2)
     node = new_node(Histogram(counts, level_rows[order], extremes), goal)
+    if not node.parent.impurity:
+        return None
     boundary, children = boundary_among(node, mark(node, goal.floor), goal.floor)
     return threshold_contender(boundary, children, levels, table.classes, int(level_rows.sum()))
 
@@ -73,8 +76,12 @@ def _search_whole(goal: Goal, target: Target, feature: Feature, column: Column) 
     if has_thresholds and target.repeats is None:
         return goal.offer(_of_rows(goal, target, as_ordered(column, target.keep, feature.title)))
     labels = as_labels(column)
-    table = tabulate(labels, target, target.weights)
-    levels, _, n_rows = (table if target.weights is target.repeats else tabulate(labels, target, target.repeats)).cells
+    if target.is_quantity:
+        rows, table = tabulate_moments(labels, target)
+    else:
+        table = tabulate(labels, target, target.weights)
+        rows = table if target.weights is target.repeats else tabulate(labels, target, target.repeats)
+    levels, _, n_rows = rows.cells
     level_rows = sums_by(levels, n_rows, len(table.levels))
     if has_thresholds:
         return _of_levels(goal, table, level_rows, as_ordered(read_vector(table.levels, "x"), None, feature.title))

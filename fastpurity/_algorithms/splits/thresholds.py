@@ -109,14 +109,13 @@ def search_buckets(goal: Goal, outline: Outline, column: Ordered, scan_whole: Wh
     n_buckets = max(n_buckets, MIN_BUCKETS)
     maps = [fit_map(each, n_buckets // 2) for each in (spread, near)] if len(near) else [fit_map(spread, n_buckets)]
     ((classes, histogram),) = yield [Pass(partial(count_part, maps), merge_counted)]
-    if len(classes) < 2:
-        return None
-
     node, wanted, n_before = (
         new_node(without_empty(histogram), goal),
         Wanted(maps[0], histogram.extremes, None, classes),
         math.inf,
     )
+    if not node.parent.impurity:
+        return None
     while True:
         if outline.n_columns > 1:  # let the other columns know the gain that the buckets' edges already show
             goal.offer(_scan(node, np.minimum(mark(node, goal.floor), EDGE), goal.floor, column, classes, False))

@@ -10,23 +10,29 @@ from ..._arrays.numbering import code_type
 from ..._columns.kinds import Column, Labels, Values
 from ..._columns.labels import as_labels, joined_classes, known_classes
 from ..._columns.numpy import read_vector
-from ..._columns.target import Target
+from ..._columns.target import MOMENTS, Target
 from ..._numba.decorators import Array
 from ..._results.contingency import Contingency, merge_tables, tabulate
+from ..._results.moments import tabulate_moments
+from ...kernels.score.variance import ABOVE, BELOW, N_MOMENTS, SQUARED, TOTAL_WEIGHT
 
 
 class Condensed(NamedTuple):
     tables: list[Contingency]  # with the same cells: of rows, then of any weights, then of any squared weights
     are_numbers: bool
     declared_order: Array | None
+    is_quantity: bool  # then the tables are those of `tabulate_moments`
 
 
 def condense(target: Target, column: Column) -> Condensed:
     labels = as_labels(column)
     amounts = [each for each in (target.weights, target.squares) if each is not None and each is not target.repeats]
-    tables = [tabulate(labels, target, each) for each in (target.repeats, *amounts)]
+    if target.is_quantity:
+        tables = list(tabulate_moments(labels, target))
+    else:
+        tables = [tabulate(labels, target, each) for each in (target.repeats, *amounts)]
     order = labels.declared_order() if labels.declared_order else None
-    return Condensed(tables, isinstance(column, Values) or labels.ordered, order)
+    return Condensed(tables, isinstance(column, Values) or labels.ordered, order, target.is_quantity)
 
 
 def merge_condensed(parts: list[Condensed]) -> Condensed:
@@ -36,16 +42,31 @@ def merge_condensed(parts: list[Condensed]) -> Condensed:
     if len(orders) == len(parts):
         labels = joined_classes(orders)
         order = labels.decode(labels.keys[np.sort(np.unique(labels.keys, return_index=True)[1])])
-    return Condensed(tables, all(part.are_numbers for part in parts), order)
+    return Condensed(tables, all(part.are_numbers for part in parts), order, parts[0].is_quantity)
+
+
+def _class_entries(table: Contingency, *weighed: Contingency) -> tuple[Target, Array]:
+    levels, classes, repeats = table.cells
+    weights, squares, *_ = [each.cells[2] for each in weighed or [table]] + [cast(Array, None)]
+    return Target(
+        classes.astype(code_type(len(table.classes))), table.classes, weights, repeats=repeats, squares=squares
+    ), levels
+
+
+def _quantity_entries(rows: Contingency, moments: Contingency) -> tuple[Target, Array]:
+    """Two entries for each level, a deviation either side of its mean, have its weight, sum and squares."""
+    sums = np.zeros((N_MOMENTS, len(rows.levels)))
+    sums[moments.classes] = moments.counts.T
+    weights = sums[TOTAL_WEIGHT]
+    means = (sums[ABOVE] - sums[BELOW]) / weights
+    deviations = np.sqrt(np.maximum(sums[SQUARED] / weights - means * means, 0))
+    residuals, repeats = np.append(means - deviations, means + deviations), np.pad(rows.cells[2], (0, len(means)))
+    return Target(residuals, MOMENTS, np.tile(weights / 2, 2), repeats=repeats), np.tile(np.arange(len(means)), 2)
 
 
 def entries_of(condensed: Condensed) -> tuple[Target, Column]:
-    (table, *weighed), are_numbers, order = condensed
-    levels, classes, repeats = table.cells
-    weights, squares, *_ = [each.cells[2] for each in weighed or [table]] + [cast(Array, None)]
-    target = Target(
-        classes.astype(code_type(len(table.classes))), table.classes, weights, repeats=repeats, squares=squares
-    )
+    tables, are_numbers, order, is_quantity = condensed
+    (target, levels), table = _quantity_entries(*tables) if is_quantity else _class_entries(*tables), tables[0]
     if are_numbers:
         column = read_vector(table.levels, "x")
         if isinstance(column, Labels):

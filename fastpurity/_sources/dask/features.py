@@ -13,7 +13,7 @@ from ..._columns.libraries import Foreign
 from ..._columns.ordered import in_stable_type
 from ..._columns.read import read_column
 from ..._columns.selection import Feature
-from ..._columns.target import Target, read_target
+from ..._columns.target import Target, read_quantity, read_target
 from ..._columns.weights import UNWEIGHTED, Weights
 from ..memory.features import MemoryFeatures
 from ..memory.source import MemorySource
@@ -44,7 +44,9 @@ class Reader(NamedTuple):
         given = piece.given
         if given.x is not None:
             return self.features(piece).target
-        return self._prepared(read_target(given.y, given.sample_weight, given.missing))
+        return self._prepared(
+            (read_quantity if given.is_quantity else read_target)(given.y, given.sample_weight, given.missing)
+        )
 
 
 def _part_of(outline: Outline, target: Target, column: Column, n_alike: float) -> Part | None:

@@ -66,7 +66,7 @@ class DaskSource:
         is_separate = not named and (is_lazy(self.given.y) or is_lazy(self.given.sample_weight))
         targets = (
             Pieces(replace(self.given, x=None), _ALL_FIELDS)
-            if is_separate and self.given.sample_weight is not None
+            if is_separate and (self.given.sample_weight is not None or self.given.is_quantity)
             else pieces
         )
         examples = (lambda _: example) if table is None else table.source

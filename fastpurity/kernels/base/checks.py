@@ -10,6 +10,8 @@ from ..._numba.intrinsics import greater, signed
 from .rows import Index, OptionalArray, row_at, weight_of
 from .workspace import check_workspace
 
+BAD_TARGETS = "targets must be finite, and small enough to square"
+_LARGEST_TARGET = 1e100
 _RESIDUE = 2.0**-40  # of a total: 4,096 roundings, as a child gathers when it is got by subtracting from its parent
 _MOST_NEGATIVE = 2.0**-20  # of a total: a count below this is a mistake, not a residue
 
@@ -85,8 +87,8 @@ def check_inputs(
     ----------
     x : ndarray
         A column, or a table with a row per code.
-    codes : ndarray of int
-        Each row's class, from 0 to `n_classes - 1`.
+    codes : ndarray
+        Each row's class, from 0 to `n_classes - 1`, or its target as a float.
     rows : ndarray of int
         The row numbers that will be used.
     n_classes : int
@@ -101,13 +103,34 @@ def check_inputs(
     IndexError
         If a row or a code is out of range.
     ValueError
-        If lengths differ, the workspace is too small, or a weight or their sum is negative or not finite.
+        If lengths differ, the workspace is too small, a weight or their sum is negative or not finite, or a target is
+        beyond 1e100.
     """
     check_columns(x, codes, weights, rows)
     check_workspace(workspace, len(rows), n_classes)
     total = 0.0
     for position in range(len(rows)):
         row = checked_row(rows, position, len(codes))
-        checked_code(codes[row], n_classes)
+        if not math.fabs(checked_label(codes[row], n_classes)) < _LARGEST_TARGET:
+            raise ValueError(BAD_TARGETS)
         total += checked_weight(weight_of(weights, row))
     checked_weight(total)
+
+
+@by_type
+def checked_label(label: types.Type, n_classes: types.Type) -> Body:
+    """A residual as it is, or a checked code."""
+    return (
+        (lambda label, n_classes: label)
+        if isinstance(label, types.Float)
+        else (lambda label, n_classes: checked_code(label, n_classes))
+    )
+
+
+@step
+def are_equal(y: Array, rows: Array) -> bool:
+    """Whether one or more rows all have the same value."""
+    first, i = y[checked_row(rows, 0, len(y))], 1
+    while i < len(rows) and y[checked_row(rows, i, len(y))] == first:
+        i += 1
+    return i == len(rows)

@@ -20,6 +20,13 @@ def zero_for(weights: types.Type) -> Body:
 
 
 @by_type
+def zero_for_labels(labels: types.Type, weights: types.Type) -> Body:
+    """The same, where the labels may be residuals."""
+    is_whole = weights == types.none and isinstance(labels.dtype, types.Integer)
+    return (lambda labels, weights: 0) if is_whole else (lambda labels, weights: EMPTY_SUM)
+
+
+@by_type
 def is_quantity(labels: types.Type) -> Body:
     """Whether the labels are numbers to be averaged, which floats are, and not codes of classes."""
     are_floats = isinstance(labels.dtype, types.Float)

@@ -25,7 +25,7 @@ def workspace_size(n_rows: int, n_classes: int) -> int:
     -------
     int
     """
-    return 160 * n_rows + 384 * n_classes + 56 * PIECE
+    return 192 * n_rows + 384 * n_classes + 320 * PIECE
 
 
 @numba.extending.register_jitable
@@ -60,3 +60,10 @@ def take_weights(free: types.Type, n_rows: types.Type, weights: types.Type) -> B
     if weights == types.none:
         return lambda free, n_rows, weights: (None, free)
     return lambda free, n_rows, weights: take(free, n_rows, np.float64)
+
+
+@by_type
+def take_labels(free: types.Type, n_rows: types.Type, labels: types.Type) -> Body:
+    """Room for some rows' codes or residuals, in one type for each so that what reads them compiles once."""
+    kind = np.float64 if isinstance(labels.dtype, types.Float) else np.uint32
+    return lambda free, n_rows, labels: take(free, n_rows, kind)

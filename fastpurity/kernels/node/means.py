@@ -12,6 +12,7 @@ import numpy as np
 from ..._numba.decorators import Array, step
 from ..._numba.intrinsics import address_of, array_at, bit_length, greater, lesser, stack_array, take, window
 from ..._numba.key_vectors import add_four
+from ..base.checks import BAD_TARGETS
 from .keys import Keys, key_of, pick, sort_picked
 from .standing import Limits, Standing, offered
 
@@ -44,7 +45,7 @@ def take_residuals(free: Array, targets: Array, weights: Array, total: float, me
         )
         squares, widest = squares + amount * residual, greater(widest, math.fabs(residual))
     if not squares * total < math.inf:
-        raise ValueError("targets must be finite, and small enough to square")
+        raise ValueError(BAD_TARGETS)
     return Residuals(amounts, squares / total, widest), free
 
 

@@ -8,17 +8,17 @@ from numba import types
 from ..._numba.decorators import Array, Body, by_type, public_kernel, step
 from ..._numba.intrinsics import greater, signed, take, window
 from ..._numba.key_vectors import KEY_LANES, extremes
-from ..base.checks import check_lengths, require_integers
+from ..base.checks import are_equal, check_lengths, require_integers
 from ..base.rows import OptionalArray, row_at
 from ..base.values import midpoint
 from ..base.workspace import check_workspace
-from ..score.criteria import ENTROPY, ROUNDING
+from ..score.criteria import ENTROPY
 from ..split.cut import Cut, new_cut, no_split
 from ..split.nodes import checked_rule
 from .classes import search_classes
 from .keys import Keys, move_rows, take_keys, with_keys
 from .means import search_means
-from .reading import NodeRows, take_node_rows
+from .reading import NodeRows, gain_of, take_node_rows
 from .standing import Standing, no_cut
 from .table import FEW_VALUES, RankedTable, gather_ranks, prefetch_ranks, value_at
 
@@ -84,6 +84,44 @@ def best_split_node(
     criterion: int = ENTROPY, weights: OptionalArray = None, min_samples_leaf: int = 1, min_weight_leaf: float = 0.0,
     min_gain: float = 0.0,
 ) -> Cut:  # fmt: skip
+    """The best split of a node on any of some columns. The rows that go left are moved to the front.
+
+    Each column is counted, sorted or bounded in buckets, whichever is quickest. Of tied splits, the first of `columns`
+    wins, and then the lowest threshold.
+
+    Parameters
+    ----------
+    table : RankedTable
+        From `prepare_table`.
+    y : ndarray
+        Each row's class, from 0 to `n_classes - 1`, or for squared error its target as a float.
+    rows : ndarray of int
+        The node's row numbers, which may repeat. All must have weight.
+    columns : ndarray of int
+        The columns to search.
+    is_constant : ndarray of bool
+        Receives, for each of `columns`, whether it was found to have one value in this node, and so in all below it.
+        XX
+    n_classes : int
+        The number of classes, or 0 for squared error.
+    workspace : ndarray
+        From `make_workspace`.
+    criterion : int, default ENTROPY
+        `ENTROPY`, `GINI` or `SQUARED_ERROR`.
+    weights : ndarray, optional
+        Each row's weight.
+    min_samples_leaf : int, default 1
+        The fewest rows in a branch.
+    min_weight_leaf : float, default 0
+        The least weight in a branch.
+    min_gain : float, default 0
+        Splits that gain less are not looked for, so passing the best gain so far skips most of the work.
+
+    Returns
+    -------
+    Cut
+        With the `column`, and the `n_left` rows that now come first. Each side keeps its order.
+    """
     require_integers(rows)
     require_integers(columns)
     check_lengths(table.n_rows, y, weights)
@@ -93,7 +131,7 @@ def best_split_node(
         raise ValueError("is_constant needs an element for each of columns")
     for i in range(len(columns)):
         is_constant[i] = False
-    if len(rows) < 2:
+    if len(rows) < 2 or are_equal(y, rows):  # half of a tree's nodes
         return no_split(0.0)
 
     # Vectors read whole multiples of KEY_LANES. Copies of the first row fill the last, and change no range.
@@ -152,8 +190,7 @@ def best_split_node(
     if below != below:  # rounding let the mirror image of missing against the rest win
         gather_ranks(table, winner, own_rows, keys)
         best, missing_side, above = Standing(bar, best.score, table.missing_ranks[winner], 0.0), 1, below
-    gain = best.score * node.gain_per_score
     missing_left = missing_side < 0 if missing_side else 2 * best.right_weight < node.limits.weight
     n_left = move_rows(column, own_rows, best.cut, rows)
     threshold = midpoint(below, above) if above == above else math.inf
-    return new_cut(threshold, gain if gain > ROUNDING * node.impurity else 0.0, missing_left, n_left, winner)
+    return new_cut(threshold, gain_of(node, best), missing_left, n_left, winner)

@@ -13,7 +13,7 @@ from ..score.criteria import GINI, ROUNDING, TIE_BAND, TINY, unit_for
 from ..split.nodes import Rule
 from .classes import Classes, mass_from, node_purity
 from .means import Residuals, take_residuals
-from .standing import Limits
+from .standing import Limits, Standing
 
 _PLAIN = 2.0**100  # weights that add up to between this and its inverse are squared as they are
 
@@ -107,3 +107,9 @@ def take_node_rows(
     min_weight = greater(rule.min_leaf_weight * unit - ROUNDING * total, TINY)
     limits = Limits(n_rows, total, rule.min_leaf_rows, min_weight, TIE_BAND * impurity / gain_per_score)
     return NodeRows(by_means, residuals, classes, purity, limits, gain_per_score, impurity), free
+
+
+@step
+def gain_of(node: NodeRows, best: Standing) -> float:
+    gain = best.score * node.gain_per_score
+    return gain if gain > ROUNDING * node.impurity else 0.0

@@ -3,6 +3,7 @@
 A class's part of the two branches' mass is concave in (its weight on the left, the other weight on the left). Inside
 a bucket those two stay within a rectangle, so the part is least at a corner. Adding the classes' least corners bounds
 the gain of every cut in the bucket from above, and the cuts at bucket edges bound the best gain from below.
+For squared error the weight and the sum of residuals on each side are bounded instead.
 """
 
 import math
@@ -13,7 +14,8 @@ import numpy as np
 from ..._numba.decorators import Array, kernel, step
 from ..._numba.intrinsics import greater, lesser, take
 from ..base.sums import add, rounded
-from ..score.criteria import TIE_BAND, share
+from ..score.criteria import SQUARED_ERROR, TIE_BAND, TINY, share
+from ..score.variance import ABOVE, BELOW, SQUARED, TOTAL_WEIGHT, residual_sum
 from .nodes import Node
 
 SKIP, EDGE, OPEN = 0, 1, 2  # nothing to scan; only the cut before the bucket; that and every cut inside it
@@ -68,11 +70,48 @@ def _weigh(node: Node, side: int, free: Array) -> _Edges:
     return _Edges(left, at_edge, inside)
 
 
+@step
+def _explained(weight: float, total: float, squares: float) -> float:
+    """What a branch's mean takes off its squared residuals, which is at most all of them."""
+    return lesser(total * total / greater(weight, TINY), squares)
+
+
+@step
+def _weigh_moments(node: Node, side: int, free: Array) -> _Edges:
+    """Inside a bucket, a branch's sum moves by at most the bucket's positive or its negative residuals."""
+    counts, n_edges, unit = node.histogram.counts, len(node.histogram.sizes), node.parent.unit
+    left, free = take(free, n_edges, np.float64)
+    at_edge, free = take(free, n_edges, np.float64)
+    inside, free = take(free, n_edges, np.float64)
+    weight, total, squares = (
+        counts[TOTAL_WEIGHT, -1] * side,
+        residual_sum(counts[:, -1]) * side,
+        counts[SQUARED, -1] * side,
+    )
+    all_sum, all_squares = residual_sum(node.totals), rounded(node.totals[SQUARED]) * unit
+    for b in range(n_edges):
+        left[b], left_sum, left_squares = rounded(weight) * unit, rounded(total) * unit, rounded(squares) * unit
+        right, right_sum = rounded(add(node.totals[TOTAL_WEIGHT], -weight)) * unit, rounded(add(all_sum, -total)) * unit
+        right_squares = all_squares - left_squares
+        at_edge[b] = (
+            all_squares - _explained(left[b], left_sum, left_squares) - _explained(right, right_sum, right_squares)
+        )
+        weight, total = add(weight, counts[TOTAL_WEIGHT, b]), add(total, residual_sum(counts[:, b]))
+        squares = add(squares, counts[SQUARED, b])
+        up, down = rounded(counts[ABOVE, b]) * unit, rounded(counts[BELOW, b]) * unit
+        lightest_right = rounded(add(node.totals[TOTAL_WEIGHT], -weight)) * unit
+        on_left = _explained(left[b], greater(left_sum + up, down - left_sum), rounded(squares) * unit)
+        inside[b] = (
+            all_squares - on_left - _explained(lightest_right, greater(up - right_sum, right_sum + down), right_squares)
+        )
+    return _Edges(left, at_edge, inside)
+
+
 @kernel
 def mark_buckets(node: Node, floor: float, marks: Array, free: Array) -> int:
     """Mark what could reach both `floor` and the band of ties. Returns the number of rows in the OPEN buckets."""
     _, sizes, extremes = node.histogram
-    _, _, unit, size, impurity = node.parent
+    criterion, _, unit, size, impurity = node.parent
     n_buckets, min_rows, min_weight = len(sizes) - 1, node.rule.min_leaf_rows, node.rule.min_leaf_weight * unit
     n_missing, slack = sizes[n_buckets], BOUND_MARGIN * size
     edge_masses, free = take(free, len(sizes), np.float64)
@@ -82,7 +121,9 @@ def mark_buckets(node: Node, floor: float, marks: Array, free: Array) -> int:
 
     reached = math.inf  # the least mass at an edge that is surely admissible
     for side in range(1 + (n_missing > 0)):
-        left, at_edge, inside = _weigh(node, side, free)
+        left, at_edge, inside = (
+            _weigh_moments(node, side, free) if criterion == SQUARED_ERROR else _weigh(node, side, free)
+        )
         rows, last_row = side * n_missing, node.n_known + n_missing - min_rows
         for b in range(n_buckets):
             end = rows + sizes[b]
@@ -96,7 +137,8 @@ def mark_buckets(node: Node, floor: float, marks: Array, free: Array) -> int:
                         reached = lesser(reached, at_edge[b + 1])
             rows = end
 
-    limit = lesser(reached + TIE_BAND * impurity * size, (impurity - greater(floor, 0.0)) * size) + slack
+    limit = lesser(reached + TIE_BAND * impurity * size, (impurity - greater(floor, 0.0)) * size)
+    limit += slack * impurity if criterion == SQUARED_ERROR else slack
     n_open = 0
     for b in range(n_buckets + 1):
         marks[b] = np.uint8(OPEN if bucket_masses[b] <= limit else EDGE if edge_masses[b] <= limit else SKIP)

@@ -30,8 +30,11 @@ class Cut(NamedTuple):
     threshold: Value
     gain: float
     missing_left: bool
-    n_left: int = 0
-    column: int = 0
+    n_left: int
+    column: int
+
+
+NO_CUT = Cut(False, 0.0, 0.0, False, 0, 0)  # to start a variable with
 
 
 @step

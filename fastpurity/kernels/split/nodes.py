@@ -6,17 +6,18 @@ import numpy as np
 
 from ..._numba.decorators import Array, kernel, step
 from ..._numba.intrinsics import greater, lesser, signed, take
-from ..base.checks import checked_code, checked_row
-from ..base.rows import OptionalArray, is_quantity, row_at, weight_of, zero_for
+from ..base.checks import checked_code, checked_label, checked_row
+from ..base.rows import OptionalArray, is_quantity, row_at, weight_of
 from ..base.sums import Sum, add, rounded
 from ..base.workspace import PIECE
-from ..score.criteria import ENTROPY, GINI, SQUARED_ERROR, Parent, describe
+from ..score.criteria import ENTROPY, GINI, SQUARED_ERROR, Parent
+from ..score.variance import add_row, describe_sums
 
 
 class Histogram(NamedTuple):
     """No value in a bucket is above one in the next. The last bucket holds the missing rows; only it may be empty."""
 
-    counts: Array  # classes x buckets: rows, or each a Sum of weights
+    counts: Array  # classes x buckets: rows, or each a Sum of weights; for squared error, moments x buckets
     sizes: Array  # rows in each bucket
     extremes: Array  # buckets x 2: the least and the greatest value
 
@@ -59,7 +60,7 @@ def sum_up(histogram: Histogram, criterion: int, totals: Array) -> tuple[Parent,
     n_known = 0
     for bucket in range(len(sizes) - 1):
         n_known += sizes[bucket]
-    return describe(totals, criterion), n_known
+    return describe_sums(totals, criterion), n_known
 
 
 @step
@@ -67,11 +68,10 @@ def count_stretch(
     labels: Array, weights: OptionalArray, rows: OptionalArray, start: int, stop: int, counts: Array
 ) -> None:
     """Add the rows at positions `start` to `stop` to their classes' counts."""
-    if weights is not None or len(counts) > 8:
+    if weights is not None or is_quantity(labels) or len(counts) > 8:
         for position in range(start, stop):
             row = checked_row(rows, position, len(labels))
-            label = checked_code(labels[row], len(counts))
-            counts[label] = add(counts[label], weight_of(weights, row))
+            add_row(counts, checked_label(labels[row], len(counts)), weight_of(weights, row))
         return
     highest = np.uint64(0)
     for first in range(start, stop, 255):  # a byte for each class in one register, so repeats do not wait on memory
@@ -103,7 +103,7 @@ def count_blocks(
     missing = len(sizes) - 1
     for c in range(len(counts)):
         for bucket in range(len(sizes)):
-            counts[c, bucket] = zero_for(weights)
+            counts[c, bucket] = 0
     for bucket in range(len(sizes)):
         start = n_known if bucket == missing else bucket * block
         stop = n_rows if bucket == missing else lesser(start + block, n_known)
@@ -115,7 +115,7 @@ def count_blocks(
 
 @step
 def checked_rule(codes: Array, criterion: int, min_samples_leaf: int, min_weight_leaf: float) -> Rule:
-    if not (criterion == SQUARED_ERROR if is_quantity(codes) else criterion == ENTROPY or criterion == GINI):
+    if not (criterion == SQUARED_ERROR if is_quantity(codes) else ENTROPY <= criterion <= GINI):
         raise ValueError(
             "criterion must be ENTROPY or GINI for integers, which are classes, and SQUARED_ERROR for floats"
         )
@@ -157,8 +157,8 @@ def count_buckets(buckets: Array, values: Array, labels: Array, weights: Optiona
     """Count rows in a zeroed histogram whose `extremes` start inverted."""
     counts, sizes, extremes = histogram
     for i in range(len(buckets)):
-        bucket, label, value = buckets[i], labels[i], values[i]
-        counts[label, bucket] = add(counts[label, bucket], weight_of(weights, i))
+        bucket, value = buckets[i], values[i]
+        add_row(counts[:, bucket], labels[i], weight_of(weights, i))
         extremes[bucket, 0], extremes[bucket, 1] = (
             lesser(extremes[bucket, 0], value),
             greater(extremes[bucket, 1], value),
@@ -166,6 +166,6 @@ def count_buckets(buckets: Array, values: Array, labels: Array, weights: Optiona
         if weights is not None:
             sizes[bucket] += 1
     if weights is None:
-        for c in range(len(counts)):
+        for c in range(1 if is_quantity(labels) else len(counts)):
             for b in range(len(sizes)):
                 sizes[b] += signed(rounded(counts[c, b]))

@@ -6,9 +6,9 @@ import numpy as np
 
 from ..._numba.decorators import Array, kernel, step
 from ..._numba.intrinsics import greater, take
-from ..base.checks import checked_code, checked_row
-from ..base.rows import OptionalArray, zero_for
-from ..base.workspace import take_weights
+from ..base.checks import checked_label, checked_row
+from ..base.rows import OptionalArray, zero_for_labels
+from ..base.workspace import take_labels, take_weights
 from .bounds import OPEN, mark_buckets
 from .nodes import Histogram, Rule, count_blocks, take_histogram, take_node
 from .refine import Boundary, best_boundary, no_boundary
@@ -41,14 +41,14 @@ def search_histogram(
     n_open = mark_buckets(node, floor, marks, free)
 
     open_values, free = take(free, n_open, values)
-    open_labels, free = take(free, n_open, np.uint32)
+    open_labels, free = take_labels(free, n_open, labels)
     open_weights, free = take_weights(free, n_open, weights)
     start = taken = 0
     for bucket in range(n_buckets):
         if marks[bucket] == OPEN:
             for position in range(start, start + histogram.sizes[bucket]):
                 row, place = checked_row(rows, position, len(values)), np.uint64(taken)
-                open_values[place], open_labels[place] = values[row], checked_code(labels[row], n_classes)
+                open_values[place], open_labels[place] = values[row], checked_label(labels[row], n_classes)
                 if weights is not None:
                     open_weights[place] = weights[row]
                 taken += 1
@@ -74,6 +74,6 @@ def search_sorted(
         return no_boundary(values)
     block = greater(greater(int(math.sqrt(n_known)) >> 1, 2 * n_classes), _MIN_BLOCK)
     n_edges = (n_known + block - 1) // block + 1
-    histogram, free = take_histogram(workspace, n_classes, n_edges, zero_for(weights), values)
+    histogram, free = take_histogram(workspace, n_classes, n_edges, zero_for_labels(labels, weights), values)
     count_blocks(values, labels, weights, rows, n_rows, n_known, block, histogram)
     return search_histogram(histogram, values, labels, weights, rows, rule, floor, children, free)

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 from ..._numba.decorators import Array, kernel, step
 from ..._numba.intrinsics import greater, lesser, stack_array, take, window
-from ..base.rows import OptionalArray, weight_of, zero_for
+from ..base.rows import OptionalArray, weight_of
 from ..base.sums import add, rounded
 from ..base.values import Value, above_all, midpoint
 from ..score.criteria import TIE_BAND
+from ..score.variance import add_row
 from .bounds import OPEN, SKIP
 from .nodes import Node, Scratch, take_scratch
 from .scan import INADMISSIBLE, scan_piece
@@ -41,7 +42,7 @@ def _choose(
     before, gains, piece = scratch.before, scratch.gains[0], len(scratch.missing_left)
     band, n_buckets = TIE_BAND * node.parent.impurity, len(sizes) - 1
     for c in range(len(before)):
-        before[c] = zero_for(weights)
+        before[c] = 0
     chosen = best = overtaken = INADMISSIBLE
     place, missing_left = (0, 0, 0, 0), False
     rows = taken = 0
@@ -80,7 +81,7 @@ def best_boundary(
     """`values`, `labels` and `weights` are the rows of the OPEN buckets, sorted. Fills `children`, 2 x classes."""
     counts, sizes, extremes = node.histogram
     n_buckets = len(sizes) - 1
-    scratch, free = take_scratch(free, len(counts), zero_for(weights))
+    scratch, free = take_scratch(free, len(counts), counts)
     sums, free = take(free, (2, len(counts)), counts)
     while True:
         gain, best, overtaken, place, missing_left = _choose(node, marks, values, labels, weights, floor, scratch)
@@ -92,7 +93,7 @@ def best_boundary(
 
     bucket, taken, position, n_known_left = place
     for c in range(len(counts)):
-        sums[0, c] = sums[1, c] = zero_for(weights)
+        sums[0, c] = sums[1, c] = 0
         for b in range(n_buckets + 1):
             if b != bucket or not position:
                 side = int(not missing_left if b == n_buckets else b >= bucket)
@@ -100,7 +101,7 @@ def best_boundary(
     if position:
         for i in range(taken, taken + sizes[bucket]):
             side = int(i >= taken + position)
-            sums[side, labels[i]] = add(sums[side, labels[i]], weight_of(weights, i))
+            add_row(sums[side], labels[i], weight_of(weights, i))
         below, above = values[taken + position - 1], values[taken + position]
     else:
         below = extremes[bucket - 1, 1]

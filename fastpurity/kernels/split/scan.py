@@ -3,14 +3,16 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba import types
 
-from ..._numba.decorators import Array, kernel, step
+from ..._numba.decorators import Array, Body, by_type, kernel, step
 from ..._numba.intrinsics import address_of, array_at, greater, lesser, signed, stack_array, window
 from ..._numba.vectors import exchange_terms
 from ..base.rows import OptionalArray, weight_of, zero_for
-from ..base.sums import Sum, add, rounded
+from ..base.sums import EMPTY_SUM, SUM, Sum, add, rounded
 from ..base.values import above_all, midpoint
 from ..score.criteria import ROUNDING, TIE_BAND, Parent, branch_mass, class_term, gain_from
+from ..score.variance import ABOVE, BELOW, TOTAL_WEIGHT, residual_sum, variance_gain
 from .nodes import Node, Scratch, take_scratch
 
 INADMISSIBLE = -1.0
@@ -110,6 +112,45 @@ def sweep(
 
 
 @step
+def _sweep_moments(
+    parent: Parent,
+    totals: Array,
+    labels: Array,
+    weights: OptionalArray,
+    admitted: Admitted,
+    scratch: Scratch,
+    gains: Array,
+) -> None:
+    counts, all_sum = scratch.counts, residual_sum(totals)
+    min_weight = admitted.min_weight - ROUNDING * parent.size / parent.unit
+    left_weights, left_sums = stack_array(_BLOCK, SUM), stack_array(_BLOCK, SUM)
+    weight, total = counts[TOTAL_WEIGHT], residual_sum(counts)
+    for start in range(0, len(gains), _BLOCK):
+        out, residuals = (
+            window(gains, start, start + _BLOCK),
+            window(labels, lesser(start, len(labels)), start + _BLOCK),
+        )
+        for i in range(len(out)):
+            left_weights[i], left_sums[i] = weight, total
+            if i < len(residuals):
+                amount = weight_of(weights, np.uint64(start + i))
+                weight, total = add(weight, amount), add(total, amount * residuals[i])
+        for i in range(len(out)):
+            left, right = rounded(left_weights[i]), rounded(add(totals[TOTAL_WEIGHT], -left_weights[i]))
+            gain = variance_gain(parent, left, rounded(left_sums[i]), right, rounded(add(all_sum, -left_sums[i])))
+            admissible = (
+                (admitted.first <= start + i) & (start + i <= admitted.last) & (lesser(left, right) >= min_weight)
+            )
+            out[i] = gain if admissible else INADMISSIBLE
+    counts[TOTAL_WEIGHT], counts[ABOVE], counts[BELOW] = weight, total, EMPTY_SUM  # all that a later sweep reads
+
+
+@by_type
+def _sweep_any(parent: types.Type, totals: types.Type, labels: types.Type, *_: types.Type) -> Body:
+    return _sweep_moments if isinstance(labels.dtype, types.Float) else sweep
+
+
+@step
 def scan_piece(
     node: Node, rows_before: int, labels: Array, weights: OptionalArray, n_positions: int, scratch: Scratch
 ) -> None:
@@ -127,7 +168,7 @@ def scan_piece(
         first = greater(min_rows - side * n_missing, 1) - rows_before
         last = node.n_known + (1 - side) * n_missing - min_rows - rows_before
         admitted = Admitted(first, last, node.rule.min_leaf_weight)
-        sweep(node.parent, node.totals, labels, weights, admitted, scratch, window(gains[side], 0, n_lanes))
+        _sweep_any(node.parent, node.totals, labels, weights, admitted, scratch, window(gains[side], 0, n_lanes))
     for c in range(len(counts)):
         before[c] = counts[c]
 
@@ -158,7 +199,7 @@ def scan_rows(
     missing rows against all others.
     """
     thresholds, gains, n_left, missing_left = out
-    scratch, free = take_scratch(free, len(before), zero_for(weights))
+    scratch, free = take_scratch(free, len(before), before)
     for c in range(len(before)):
         scratch.before[c] = before[c]
     n_known, n_missing, piece = node.n_known, node.histogram.sizes[-1], len(scratch.missing_left)

@@ -1,4 +1,4 @@
-"""A grown tree as arrays in scikit-learn's layout: each node comes before its left branch, and that before its right."""
+"""A grown tree in scikit-learn's layout: each node comes before its left branch, and that before its right."""
 
 import numpy as np
 

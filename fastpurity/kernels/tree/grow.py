@@ -8,14 +8,18 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numba import types
 
-from ..._numba.decorators import Array, kernel, step
-from ..._numba.intrinsics import folded_product, signed, take, window
+from ..._numba.decorators import Array, Body, by_type, kernel, step
+from ..._numba.intrinsics import folded_product, greater, signed, take, window
+from ..base.checks import are_equal
 from ..base.rows import Index, OptionalArray
 from ..node.keys import item_of
 from ..node.public_node import best_split_node
 from ..node.table import RankedTable, value_at
-from ..split.cut import Cut, no_split
+from ..score.criteria import TINY
+from ..split.cut import Cut, new_cut, no_split
+from ..split.public_subsets import best_split_subset
 
 SPLIT = np.dtype(
     [
@@ -28,6 +32,7 @@ SPLIT = np.dtype(
 )
 LEAF = 0  # as a child. Position 0 holds a split that has nothing on its left, and the root on its right
 MAX_LEVELS = 256  # of a categorical column
+_TIED = 1e-10  # of a gain
 _GOLDEN = 0x9E3779B97F4A7C15
 
 
@@ -82,7 +87,7 @@ def _split_node(
     data: Training, stopping: Stopping, growth: Growth, draws: _Draws, start: int, stop: int, free: Array
 ) -> Cut:
     """Constant columns count as drawn, but the drawing goes on until one is not constant, as in scikit-learn."""
-    rows, n_columns = window(growth.rows, start, stop), len(draws.order)
+    n_columns = len(draws.order)
     state = folded_product(np.uint64(growth.seed) ^ np.uint64(_GOLDEN), item_of(start, stop) + np.uint64(_GOLDEN))
     cut, n_drawn, n_varied = no_split(0.0), 0, 0
     while not n_varied and n_drawn < n_columns:
@@ -91,7 +96,7 @@ def _split_node(
             draws.drawn[np.uint64(n_varied)] = column
             n_varied += (start < draws.constant_in[column, 0]) | (stop > draws.constant_in[column, 1])
         columns = window(draws.drawn, 0, n_varied)
-        cut = _best_of(data.levels, data, stopping, growth, rows, columns, draws.is_constant, start, free)
+        cut = _best_of(data, stopping, growth, start, stop, columns, draws.is_constant, free)
         for i in range(len(columns)):
             if draws.is_constant[i]:
                 draws.constant_in[columns[i], 0], draws.constant_in[columns[i], 1] = start, stop
@@ -102,14 +107,84 @@ def _split_node(
 
 
 @step
-def _best_of(
-    levels: OptionalArray, data: Training, stopping: Stopping, growth: Growth, rows: Array, columns: Array,
-    is_constant: Array, start: int, free: Array,
-) -> Cut:  # fmt: skip
+def _best_threshold(
+    data: Training,
+    stopping: Stopping,
+    growth: Growth,
+    start: int,
+    stop: int,
+    columns: Array,
+    is_constant: Array,
+    free: Array,
+) -> Cut:
     return best_split_node(
-        data.table, data.y, rows, columns, is_constant, data.n_classes, free, data.criterion, growth.weights,
-        stopping.min_samples_leaf, stopping.min_weight_leaf, 0.0,
+        data.table, data.y, window(growth.rows, start, stop), columns, is_constant, data.n_classes, free,
+        data.criterion, growth.weights, stopping.min_samples_leaf, stopping.min_weight_leaf, 0.0,
     )  # fmt: skip
+
+
+@step
+def _best_threshold_or_subset(
+    data: Training,
+    stopping: Stopping,
+    growth: Growth,
+    start: int,
+    stop: int,
+    columns: Array,
+    is_constant: Array,
+    free: Array,
+) -> Cut:
+    """Column by column, so that of tied ones the first drawn wins. The rows are left in the winner's order."""
+    rows, best, min_gain = window(growth.rows, start, stop), no_split(0.0), 0.0
+    children, free = take(free, (2, greater(data.n_classes, 2)), np.float64)
+    left_levels, free = take(free, MAX_LEVELS, np.bool_)
+    criterion, weights, min_rows, min_weight = (
+        data.criterion,
+        growth.weights,
+        stopping.min_samples_leaf,
+        stopping.min_weight_leaf,
+    )
+    for i in range(len(columns)):
+        column, constant = signed(columns[i]), window(is_constant, i, i + 1)
+        if data.level_rows[column] < 0:
+            cut = best_split_node(
+                data.table,
+                data.y,
+                rows,
+                window(columns, i, i + 1),
+                constant,
+                data.n_classes,
+                free,
+                criterion,
+                weights,
+                min_rows,
+                min_weight,
+                min_gain,
+            )
+        else:
+            levels = data.levels[data.level_rows[column]]
+            cut = best_split_subset(
+                levels, data.y, rows, left_levels, children, free, criterion, weights, min_rows, min_weight, min_gain
+            )
+            constant[0] = are_equal(levels, rows)
+        if cut.found:
+            best, min_gain = (
+                new_cut(cut.threshold, cut.gain, cut.missing_left, cut.n_left, column),
+                cut.gain * (1 + _TIED) + TINY,
+            )
+    if best.found and data.level_rows[best.column] >= 0:
+        levels, n_left = data.levels[data.level_rows[best.column]], 0
+        for i in range(len(rows)):
+            if left_levels[levels[rows[i]]] if levels[rows[i]] >= 0 else best.missing_left:
+                rows[n_left], rows[i], n_left = rows[i], rows[n_left], n_left + 1
+        for level in range(MAX_LEVELS):
+            growth.left_levels[start + n_left, level] = left_levels[level]
+    return best
+
+
+@by_type
+def _best_of(data: types.Type, *_: types.Type) -> Body:
+    return _best_threshold if data[data.fields.index("levels")] == types.none else _best_threshold_or_subset
 
 
 @step
@@ -129,14 +204,6 @@ def _pop(heap: Array, n_waiting: int, splits: Array) -> int:
         heap[place], place = heap[child], child
     heap[place] = last
     return first
-
-
-@step
-def _is_pure(y: Array, rows: Array) -> bool:
-    i = 1
-    while i < len(rows) and y[rows[np.uint64(i)]] == y[rows[0]]:
-        i += 1
-    return i == len(rows)
 
 
 @step
@@ -192,7 +259,7 @@ def grow_splits(
             if (
                 len(rows) < stopping.min_samples_split
                 or split.depth + 1 >= stopping.max_depth
-                or _is_pure(data.y, rows)
+                or are_equal(data.y, rows)
             ):
                 continue
             cut, budget = _split_node(data, stopping, growth, draws, start, stop, free), budget - (stop - start)
