@@ -42,8 +42,8 @@ class Grower:
 
     def grow(self, stopping: Stopping, weights: Array, seed: int) -> Grown:
         data, heap = self._data, self._heap
-        growth = Growth(seed, self._rows, weights, self._splits, self._left_levels)
-        n_rows, n_waiting, n_leaves = plant(growth, heap), 1, 0
+        growth = Growth(self._rows, weights, self._splits, self._left_levels)
+        n_rows, n_waiting, n_leaves = plant(growth, heap, seed), 1, 0
         budget = max(_CALL_VALUES // stopping.max_features, 1)
         if available() > 1 and not stopping.max_leaves and n_rows * stopping.max_features > _SHARED_VALUES:
             n_waiting, n_leaves = 0, self._grow_together(stopping, growth, min(budget, n_rows // 2))

@@ -10,6 +10,7 @@ import threading
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from functools import partial
+from numbers import Integral
 from types import FunctionType
 from typing import NamedTuple, cast
 
@@ -126,12 +127,19 @@ def _checked(weights: Array | None, n_rows: int) -> tuple[Array, float]:
     return checked, total
 
 
+def _seed_of(random_state: Foreign) -> int:
+    """A number serves as it is, so that fitting a forest's tree again to its own rows gives that tree."""
+    return int(
+        random_state if isinstance(random_state, Integral) else check_random_state(random_state).randint(_MAX_SEED)
+    )
+
+
 def fit_tree(tree: Foreign, X: object, y: object, sample_weight: object, check_input: bool) -> None:
     def build(request: _Request) -> None:
         weights, total = _checked(request.weights, len(request.y))
         grower, seed = (
             Grower(request.data(tree), _tree.NODE_DTYPE),
-            check_random_state(tree.random_state).randint(_MAX_SEED),
+            _seed_of(tree.random_state),
         )
         _fill(tree.tree_, grower.grow(request.stopping(tree, total), weights, seed))
 
@@ -140,7 +148,7 @@ def fit_tree(tree: Foreign, X: object, y: object, sample_weight: object, check_i
 
 
 def _grow_forest(
-    forest: Foreign, jobs: Iterable[tuple[object, tuple[Foreign, ...], dict[str, Foreign]]]
+    forest: Foreign, kind: type, jobs: Iterable[tuple[object, tuple[Foreign, ...], dict[str, Foreign]]]
 ) -> list[Foreign]:
     """`jobs` are the calls that scikit-learn would have joblib make. They differ only in their trees' seeds."""
     jobs = list(jobs)
@@ -172,7 +180,7 @@ def _grow_forest(
             if options["class_weight"] == "balanced_subsample":
                 weights *= compute_sample_weight("balanced", y, indices=drawn)
             total = float(weights.sum())
-        tree = object.__new__(type(template))
+        tree = object.__new__(kind)
         vars(tree).update(vars(template), random_state=seed, tree_=new_tree(*tree_arguments))
         _fill(tree.tree_, local.grower.grow(request.stopping(tree, total), weights, seed))
         if tree.ccp_alpha:
@@ -192,7 +200,9 @@ class _Seed(NamedTuple):
         pass
 
 
-def fit_forest(forest: Foreign, X: object, y: object, sample_weight: object) -> None:
+def fit_forest(forest: Foreign, kind: type, X: object, y: object, sample_weight: object) -> None:
+    """`kind` is the class of its trees."""
+
     def make_estimator(append: bool = True, random_state: Foreign = None) -> Foreign:
         return (
             type(forest)._make_estimator(forest, append)
@@ -203,7 +213,7 @@ def fit_forest(forest: Foreign, X: object, y: object, sample_weight: object) -> 
     forest._validate_params()
     fit = _rebound(
         _forest.BaseForest.fit.__wrapped__,
-        Parallel=lambda **_: partial(_grow_forest, forest),
+        Parallel=lambda **_: partial(_grow_forest, forest, kind),
         delayed=lambda function: lambda *arguments, **options: (function, arguments, options),
     )
     forest._make_estimator = make_estimator

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 from sklearn import ensemble, tree
+from sklearn.base import is_classifier
 
 from .._columns.libraries import Foreign, is_sparse
 from ..typing import IntoColumn, IntoTable
@@ -41,7 +42,8 @@ class _GrownHere:
         estimator
         """
         plain = copy.deepcopy(self)
-        plain.__class__ = next(kind for kind in type(self).__mro__ if kind.__module__.startswith("sklearn."))
+        for each in (plain, *getattr(plain, "estimators_", ())):
+            each.__class__ = next(kind for kind in type(each).__mro__ if kind.__module__.startswith("sklearn."))
         return plain
 
 
@@ -91,7 +93,7 @@ class _Forest(_GrownHere):
         """
         if not self._is_ours_to_grow(X, y):
             return super().fit(X, y, sample_weight)  # type: ignore[misc]
-        fit_forest(self, X, y, sample_weight)
+        fit_forest(self, DecisionTreeClassifier if is_classifier(self) else DecisionTreeRegressor, X, y, sample_weight)
         return self
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 import scipy.sparse
 from sklearn import datasets, ensemble, tree
+from sklearn.base import clone
 from sklearn.utils.estimator_checks import check_estimator
 
 import fastpurity as fp
@@ -166,3 +167,10 @@ def test_check_estimator(name):
         return {each["check_name"] for each in check_estimator(model, on_fail=None) if each["status"] == "failed"}
 
     assert failures(ours) <= failures(ensemble if "Forest" in name else tree)
+
+
+def test_weights_repeat_rows_and_a_forests_tree_can_be_grown_again():
+    X, y, _ = table(400)
+    forest = ours.RandomForestClassifier(2, random_state=0).fit(X, y)
+    again = clone(forest[1]).fit(X[forest.estimators_samples_[1]], y[forest.estimators_samples_[1]])
+    assert again.tree_.threshold.tolist() == forest[1].tree_.threshold.tolist()

@@ -16,7 +16,7 @@ from ..base.checks import (
     require_room_for,
     residue_in,
 )
-from ..base.rows import OptionalArray, weight_of, zero_for
+from ..base.rows import Index, OptionalArray, weight_of, zero_for
 from ..base.sums import add, rounded
 from ..score.criteria import ENTROPY, GINI, describe
 from .counters import FEW_CELLS, SOME_CELLS, count_each, count_few, count_some
@@ -35,11 +35,14 @@ def _count_columns(
 
 
 @by_type
-def _as_table(counts: types.Type) -> Body:
-    """`counts` as `(table, n_bins, n_classes)`."""
-    if counts.ndim == 1:
-        return lambda counts: (counts[None], 1, len(counts))
-    return lambda counts: (counts, counts.shape[0], counts.shape[1])
+def _add_to(counts: types.Type, level: types.Type, label: types.Type, amount: types.Type) -> Body:
+    def to_classes(counts: Array, level: Index, label: Index, amount: float) -> None:
+        counts[label] += amount
+
+    def to_table(counts: Array, level: Index, label: Index, amount: float) -> None:
+        counts[level, label] += amount
+
+    return to_classes if counts.ndim == 1 else to_table
 
 
 @by_type
@@ -59,7 +62,7 @@ def _count(bins: OptionalArray, codes: Array, counts: Array, weights: OptionalAr
     require_integers(bins)
     require_integers(codes)
     require_room_for(weights, counts)
-    table, n_bins, n_classes = _as_table(counts)
+    n_bins, n_classes = 1 if counts.ndim == 1 else len(counts), counts.shape[-1]
     is_small = 0 < n_bins * n_classes <= lesser(4 * len(codes), SOME_CELLS)
     sums = window(stack_array(SOME_CELLS, zero_for(weights)), 0, n_bins * n_classes if is_small else 0)
     for cell in range(len(sums)):
@@ -78,10 +81,10 @@ def _count(bins: OptionalArray, codes: Array, counts: Array, weights: OptionalAr
             cell = signed(level) * n_classes + signed(label)
             sums[cell] = add(sums[cell], weight)
         else:
-            table[level, label] += weight
+            _add_to(counts, level, label, weight)
     for level_index in range(n_bins if is_small else 0):
         for c in range(n_classes):
-            table[level_index, c] += rounded(sums[level_index * n_classes + c])
+            _add_to(counts, level_index, c, rounded(sums[level_index * n_classes + c]))
 
 
 @public_kernel

@@ -1,7 +1,8 @@
 """Growing a tree.
 
 A node is a stretch of `rows`, and its split is recorded at the position where its right child starts. No two nodes
-share that position, so threads grow different branches without meeting. Random draws depend on the stretch alone.
+share that position, so threads grow different branches without meeting. Random draws depend only on the path from the
+root, so neither threads nor weights in the place of repeated rows change them.
 """
 
 import math
@@ -14,7 +15,6 @@ from ..._numba.decorators import Array, Body, by_type, kernel, step
 from ..._numba.intrinsics import folded_product, greater, signed, take, window
 from ..base.checks import are_equal
 from ..base.rows import Index, OptionalArray
-from ..node.keys import item_of
 from ..node.public_node import best_split_node
 from ..node.table import RankedTable, value_at
 from ..score.criteria import TINY
@@ -27,6 +27,7 @@ SPLIT = np.dtype(
         ("missing_left", np.bool_),
         ("threshold", np.float64),
         ("priority", np.float64),
+        ("state", np.uint64),  # of the random draws
     ],
     align=True,
 )
@@ -56,7 +57,6 @@ class Stopping(NamedTuple):
 
 
 class Growth(NamedTuple):
-    seed: int
     rows: Array
     weights: Array
     splits: Array  # of SPLIT
@@ -72,10 +72,16 @@ class _Draws(NamedTuple):
 
 
 @step
+def _scrambled(word: Index) -> Index:
+    """Bits that look random, also from consecutive words."""
+    spread = (word + np.uint64(1)) * np.uint64(_GOLDEN)
+    return folded_product(spread, spread ^ np.uint64(_GOLDEN >> 1))
+
+
+@step
 def _draw(draws: _Draws, i: int, state: Index) -> Index:
     """One more step of Fisher and Yates's shuffle."""
-    noise = folded_product(state + np.uint64(i) * np.uint64(_GOLDEN), np.uint64(_GOLDEN) ^ np.uint64(i))
-    noise = folded_product(noise, np.uint64(_GOLDEN)) >> np.uint64(32)
+    noise = _scrambled(state + np.uint64(i)) >> np.uint64(32)
     order, own = draws.order, np.uint64(i)
     other = own + (noise * np.uint64(len(order) - i) >> np.uint64(32))
     order[own], order[other], draws.swaps[own] = order[other], order[own], other
@@ -84,11 +90,10 @@ def _draw(draws: _Draws, i: int, state: Index) -> Index:
 
 @step
 def _split_node(
-    data: Training, stopping: Stopping, growth: Growth, draws: _Draws, start: int, stop: int, free: Array
+    data: Training, stopping: Stopping, growth: Growth, draws: _Draws, state: Index, start: int, stop: int, free: Array
 ) -> Cut:
     """Constant columns count as drawn, but the drawing goes on until one is not constant, as in scikit-learn."""
     n_columns = len(draws.order)
-    state = folded_product(np.uint64(growth.seed) ^ np.uint64(_GOLDEN), item_of(start, stop) + np.uint64(_GOLDEN))
     cut, n_drawn, n_varied = no_split(0.0), 0, 0
     while not n_varied and n_drawn < n_columns:
         while n_drawn < stopping.max_features or (not n_varied and n_drawn < n_columns):
@@ -215,13 +220,14 @@ def _has_missing(table: RankedTable, rows: Array, column: int) -> bool:
 
 
 @kernel
-def plant(growth: Growth, heap: Array) -> int:
+def plant(growth: Growth, heap: Array, seed: int) -> int:
     """List the rows that have weight, make the root wait, and return their number."""
     n_rows = 0
     for row in range(len(growth.weights)):
         growth.rows[n_rows] = row
         n_rows += growth.weights[row] > 0
     top = growth.splits[0]
+    top.state = _scrambled(np.uint64(seed))
     top.start, top.stop, top.depth, top.parent, top.left, top.right, heap[0] = 0, n_rows, -1, 0, LEAF, LEAF, 0
     return n_rows
 
@@ -262,7 +268,8 @@ def grow_splits(
                 or are_equal(data.y, rows)
             ):
                 continue
-            cut, budget = _split_node(data, stopping, growth, draws, start, stop, free), budget - (stop - start)
+            state, budget = _scrambled(split.state - np.uint64(1 + (start == middle))), budget - len(rows)
+            cut = _split_node(data, stopping, growth, draws, state, start, stop, free)
             if not cut.found:
                 continue
             decrease = 0.0
@@ -272,6 +279,7 @@ def grow_splits(
                 continue
             child = splits[start + cut.n_left]
             child.start, child.stop, child.depth, child.parent = start, stop, split.depth + 1, middle
+            child.state = state
             child.left, child.right, child.column, child.threshold = LEAF, LEAF, cut.column, cut.threshold
             # Where no row was missing, scikit-learn sends later ones to the side with more rows, whatever they weigh.
             child.missing_left = (
