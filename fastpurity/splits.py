@@ -2,12 +2,14 @@
 
 from functools import partial
 
+import numpy as np
+
 from ._algorithms.splits.contest import Goal
 from ._algorithms.splits.full_scan import scan_feature
 from ._algorithms.splits.quantities import centred
-from ._algorithms.splits.search import find_best_split
-from ._columns.options import check_choice, check_missing, read_criterion, read_leaf_fraction, read_leaf_rows
-from ._columns.weights import Weights
+from ._algorithms.splits.search import SORTED_ROWS, find_best_split, split_vector
+from ._columns.options import check_missing, read_criterion, read_leaf_fraction, read_leaf_rows
+from ._columns.weights import UNWEIGHTED, Weights
 from ._results.split import Split, ThresholdScan
 from ._sources import source_of
 from ._sources.memory.source import MemorySource
@@ -19,8 +21,7 @@ from .typing import Categorical, IntoColumn, IntoTable, Missing, SplitCriterion
 def _read_goal(
     criterion: str, base: float, min_samples_leaf: float, min_weight_fraction_leaf: float
 ) -> tuple[Goal, float]:
-    check_choice("criterion", criterion, ("entropy", "gini", "squared_error"))
-    code, bits = (SQUARED_ERROR, 1.0) if criterion == "squared_error" else read_criterion(criterion, base)
+    code, bits = read_criterion(criterion, base, ("entropy", "gini", "squared_error"))
     return Goal(code, read_leaf_rows(min_samples_leaf), read_leaf_fraction(min_weight_fraction_leaf)), bits
 
 
@@ -142,6 +143,15 @@ def best_split(
     """
     goal, bits = _read_goal(criterion, base, min_samples_leaf, min_weight_fraction_leaf)
     is_quantity = goal.criterion == SQUARED_ERROR
+    are_vectors = type(x) is np.ndarray and type(y) is np.ndarray and x.ndim == 1 and not x.dtype.names
+    if (
+        are_vectors
+        and len(x) <= SORTED_ROWS
+        and sample_weight is categorical is None
+        and missing == "raise"
+        and not is_quantity
+    ):
+        return _in_users_units(split_vector(x, y, goal), bits, UNWEIGHTED)
     features = source_of(Given(y, sample_weight, missing, x, "x", "y", is_quantity)).features("either", categorical)
     if is_quantity:
         features, centring = centred(features)

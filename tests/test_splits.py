@@ -246,3 +246,19 @@ def test_a_split_stored_without_newer_fields():
     stored = fp.Split.__new__(fp.Split)
     stored.__setstate__((None, {name: state[name] for name in list(fp.Split.__slots__)[:12]}))
     assert (stored, stored.goes_left([2]).tolist()) == (split, [False])
+
+
+@pytest.mark.parametrize("criterion", ["entropy", "gini", "squared_error"])
+@pytest.mark.parametrize("n_rows", [3, 12, 300, 4000])
+def test_a_short_wide_array_splits_as_its_frame_does(criterion, n_rows):
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        X, y = (
+            rng.integers(0, 2 + seed**2, (n_rows, 40)).astype(["i8", "f4"][seed % 2]),
+            rng.integers(0, 2 + seed % 3, n_rows),
+        )
+        X[:, 20:] = X[:, :20]
+        if seed % 2:
+            X[rng.random(X.shape) < 0.1] = np.nan
+        limits = {"min_samples_leaf": 1 + seed % 3, "min_weight_fraction_leaf": seed % 4 / 10}
+        assert fp.best_split(X, y, criterion, **limits) == fp.best_split(pd.DataFrame(X), y, criterion, **limits)

@@ -3,9 +3,9 @@
 import math
 from numbers import Integral, Real
 
-from ..kernels.score.criteria import ENTROPY, GINI
+from ..kernels.score.criteria import ENTROPY, GINI, SQUARED_ERROR
 
-_CRITERIA = {"entropy": ENTROPY, "gini": GINI}
+_CRITERIA = {"entropy": ENTROPY, "gini": GINI, "squared_error": SQUARED_ERROR}
 
 
 def check_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
@@ -22,9 +22,9 @@ def _check_number(name: str, value: object) -> None:
         raise TypeError(f"{name} must be a number, not {value!r}")
 
 
-def read_criterion(criterion: str, base: float) -> tuple[int, float]:
+def read_criterion(criterion: str, base: float, choices: tuple[str, ...] = ("entropy", "gini")) -> tuple[int, float]:
     """The criterion's code, and what to divide its values by to have them in `base`."""
-    check_choice("criterion", criterion, ("entropy", "gini"))
+    check_choice("criterion", criterion, choices)
     bits = bits_per_digit(base)
     return _CRITERIA[criterion], bits if criterion == "entropy" else 1.0
 
@@ -38,8 +38,10 @@ def bits_per_digit(base: float) -> float:
 
 def read_leaf_rows(min_samples_leaf: float) -> float:
     """A whole number of rows from 1 up, or else a fraction of them."""
+    if type(min_samples_leaf) is int and 1 <= min_samples_leaf < 1 << 62:
+        return min_samples_leaf
     _check_number("min_samples_leaf", min_samples_leaf)
-    is_whole = type(min_samples_leaf) is int or isinstance(min_samples_leaf, Integral)
+    is_whole = isinstance(min_samples_leaf, Integral)
     if not (min_samples_leaf >= 1 if is_whole else 0 < min_samples_leaf < 1):
         raise ValueError(
             f"min_samples_leaf must be an integer from 1 up, or a fraction between 0 and 1, not {min_samples_leaf!r}"

@@ -349,3 +349,4 @@ def test_cluster_survives_a_killed_worker(client, tmp_path):
     with dask.config.set(scheduler=client):
         assert fp.best_split(lazy, da.from_array(y, 2000)) == fp.best_split(x, y)
     assert (tmp_path / "died").exists()
+    client.wait_for_workers(2)  # a cluster that is closed during a restart can hang

@@ -10,8 +10,11 @@ from ..._columns.ordered import Ordered
 from ..._columns.target import Target
 from ..._numba.decorators import Array
 from ..._results.split import Split
+from ...kernels.score.criteria import ENTROPY, GINI, SQUARED_ERROR
 from ...kernels.split.nodes import Rule
 from ...kernels.split.refine import Boundary
+
+_UNLIMITED = [Rule(criterion, 1, 0.0) for criterion in (ENTROPY, GINI, SQUARED_ERROR)]
 
 
 class Contender(NamedTuple):
@@ -33,6 +36,8 @@ class Goal:
         return Rule(self.criterion, rows_per_leaf(self.leaf_rows, n_rows), self.leaf_fraction * float(total_weight))
 
     def rule_for(self, target: Target) -> Rule:
+        if self.leaf_rows == 1 and not self.leaf_fraction:
+            return _UNLIMITED[self.criterion]
         n_rows = target.n_rows
         return self.rule(n_rows, target.weights.sum() if self.leaf_fraction and target.weights is not None else n_rows)
 

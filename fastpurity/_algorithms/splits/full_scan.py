@@ -19,7 +19,7 @@ from ...kernels.base.sums import add_into, rounded_sums
 from ...kernels.base.values import Value, count_steps
 from ...kernels.base.workspace import make_workspace
 from ...kernels.score.criteria import TIE_BAND
-from ...kernels.split.nodes import Histogram, Node, Rule
+from ...kernels.split.nodes import Histogram, Node
 from ...kernels.split.refine import Boundary
 from ...kernels.split.scan import Candidates, scan_rows
 from .contest import Goal, threshold_contender
@@ -63,7 +63,8 @@ class Scan(NamedTuple):
         edge, missing_left = self._n_known_left(i), bool(self.missing_left[i])
         sides = slice(edge), slice(edge, self.node.n_known)
         children = np.array([self.rows.at(side).sums(len(self.node.totals)) for side in sides])
-        add_into(children[0 if missing_left else 1], self.node.histogram.counts[:, -1].copy())
+        if self.node.n_known < len(self.rows.values):
+            add_into(children[0 if missing_left else 1], self.node.histogram.counts[:, -1].copy())
         gain, n_left = float(self.gains[i]), int(self.n_left[i])
         threshold = self.thresholds[i] if self.thresholds.dtype.kind == "M" else self.thresholds[i].item()
         return Boundary(
@@ -71,7 +72,7 @@ class Scan(NamedTuple):
         ), rounded_sums(children)
 
 
-def scan_column(rows: Rows, n_classes: int, rule: Rule) -> Scan | None:
+def scan_column(rows: Rows, n_classes: int, goal: Goal) -> Scan | None:
     """`None` if every value is missing."""
     values, labels, weights = rows = Rows(*sort_together(*rows))
     n_known = count_known(values)
@@ -81,17 +82,19 @@ def scan_column(rows: Rows, n_classes: int, rule: Rule) -> Scan | None:
     blocks = [*cut(n_known, max(n_blocks, n_known // CALL_ROWS)), slice(n_known, len(values))]
 
     def count(block: slice) -> tuple[Array, int]:
+        if block.start == len(values):
+            return rows.new_sums(n_classes), 0
         counts = rows.at(block).sums(n_classes)
         if block.start == n_known:
-            return counts, int(block.stop > n_known)
+            return counts, 1
         return counts, count_steps(values[max(block.start - 1, 0) : block.stop])[0]
 
     counts, n_candidates = zip(*(run(count, blocks) if n_known > _THREADED_COUNT else map(count, blocks)), strict=True)
     sizes = np.array([block.stop - block.start for block in blocks])
     extremes = values[np.array([(block.start, block.stop - 1) for block in blocks[:-1]] + [(0, 0)])]
-    node = new_node(Histogram(np.array(counts).T.copy(), sizes, extremes), Goal(rule.criterion))._replace(rule=rule)
+    node = new_node(Histogram(np.array(counts).T.copy(), sizes, extremes), goal)
     before = [rows.new_sums(n_classes)]
-    for block_counts in counts[:-1]:
+    for block_counts in counts[: -1 if n_known < len(values) else -2]:
         before.append(before[-1].copy())
         add_into(before[-1], block_counts)
 
@@ -115,15 +118,15 @@ def scan_column(rows: Rows, n_classes: int, rule: Rule) -> Scan | None:
 
 def scan_feature(goal: Goal, target: Target, feature: Feature, column: Column) -> tuple[Candidates, Split | None]:
     """Every admissible threshold, among the user's values, and the best split."""
-    ordered, rule = as_ordered(column, target.keep, feature.title), goal.rule_for(target)
-    scan = scan_column(Rows(ordered.values, target.codes, target.weights), len(target.classes), rule)
+    ordered = as_ordered(column, target.keep, feature.title)
+    scan = scan_column(Rows(ordered.values, target.codes, target.weights), len(target.classes), goal)
     if scan is None:
         return Candidates(np.empty(0), np.empty(0), np.empty(0, np.int64), np.empty(0, bool)), None
     best = scan.best(0.0)
     contender = best and threshold_contender(*best, ordered, target.classes, len(target.codes))
     sides = scan.neighbours() if ordered.decode else (None, None)
     candidates = Candidates(ordered.thresholds(scan.thresholds, *sides), scan.gains, scan.n_left, scan.missing_left)
-    if rule.min_leaf_rows > 1 or rule.min_leaf_weight:
+    if goal.leaf_rows != 1 or goal.leaf_fraction:
         admissible = scan.gains >= 0
         candidates = Candidates(*(array[admissible] for array in candidates))
     return candidates, contender and contender.split

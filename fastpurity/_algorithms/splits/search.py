@@ -10,8 +10,9 @@ from ..._columns.kinds import Column
 from ..._columns.labels import as_labels, places_in
 from ..._columns.numpy import read_vector
 from ..._columns.ordered import Ordered, as_ordered
+from ..._columns.refusals import check_rows
 from ..._columns.selection import Feature
-from ..._columns.target import Target
+from ..._columns.target import Target, read_target
 from ..._numba.decorators import Array
 from ..._results.contingency import Contingency, tabulate
 from ..._results.moments import tabulate_moments
@@ -24,16 +25,18 @@ from ...kernels.split.presorted import search_sorted
 from .contest import Contender, Goal, first_tied, threshold_contender
 from .full_scan import scan_column
 from .histograms import boundary_among, mark, new_node
+from .shortlist import shortlist
 from .subsets import best_subset
 from .thresholds import search_buckets
 
 SORTED_ROWS = 1 << 12  # up to here, sorting is quicker than bucketing
+_ALONE = Feature(0, None, False)
 
 
 def _of_rows(goal: Goal, target: Target, ordered: Ordered) -> Contender | None:
     values, n_classes, rule = ordered.values, len(target.classes), goal.rule_for(target)
     if len(values) > SORTED_ROWS:
-        scan = scan_column(Rows(values, target.codes, target.weights), n_classes, rule)
+        scan = scan_column(Rows(values, target.codes, target.weights), n_classes, goal)
         best = scan and scan.best(goal.floor)
         return best and threshold_contender(*best, ordered, target.classes, len(values))
     children = np.empty((2, n_classes), np.int64 if target.weights is None and not target.is_quantity else np.float64)
@@ -97,9 +100,18 @@ def _plan(goal: Goal, outline: Outline) -> Plan[Contender | None]:
     return goal.offer((yield from search_buckets(goal, outline, outline.ordered, whole)))
 
 
+def split_vector(x: Array, y: Array, goal: Goal) -> Split | None:
+    """The short route, for a few rows in NumPy vectors, where choosing a source would be a third of the cost."""
+    target = read_target(y, None, "raise")
+    check_rows("x", len(x), target.n_given)
+    contender = _search_whole(goal, target, _ALONE, read_vector(x, "x"))
+    return contender and contender.split
+
+
 def find_best_split(features: Features, goal: Goal) -> Split | None:
     """The first split, in the first column, that ties with the best of all."""
     if features.n_rows and features.n_rows <= SORTED_ROWS:
+        features = shortlist(features, goal)
         best = first_tied(features.map(lambda target: partial(_search_whole, goal, target)))
     else:
         best = first_tied(features.search(partial(_plan, goal)))

@@ -11,7 +11,7 @@ from ..._arrays.tuning import THREAD_ROWS
 from ..._columns.kinds import Column
 from ..._columns.libraries import library
 from ..._columns.ordered import as_ordered
-from ..._columns.read import Table
+from ..._columns.read import Table, read_column
 from ..._columns.selection import Feature
 from ..._columns.target import Target
 from ..._numba.decorators import Array
@@ -40,7 +40,7 @@ def progress_bar(n_columns: int, wanted: bool) -> Iterator[Callable[[int], objec
 
 def map_columns(task: ColumnTask[Result], table: Table, features: list[Feature]) -> list[Result]:
     if len(features) == 1:
-        return [task(features[0], *table.read([features[0].position]))]
+        return [task(features[0], read_column(table.source(features[0].position), features[0].title))]
     width = 1
     if table.array is not None and table.is_row_major:
         width = max(min(_COPIED_BYTES // table.array.itemsize, -(-len(features) // (4 * available()))), 1)
