@@ -10,6 +10,7 @@ from ._algorithms.splits.quantities import centred
 from ._algorithms.splits.search import SORTED_ROWS, find_best_split, split_vector
 from ._columns.options import check_missing, read_criterion, read_leaf_fraction, read_leaf_rows
 from ._columns.weights import UNWEIGHTED, Weights
+from ._numba.decorators import Array
 from ._results.split import Split, ThresholdScan
 from ._sources import source_of
 from ._sources.memory.source import MemorySource
@@ -93,6 +94,10 @@ def scan_thresholds(
     )
 
 
+def _is_short_vector(x: Array) -> bool:
+    return x.ndim == 1 and len(x) <= SORTED_ROWS and not x.dtype.names
+
+
 def best_split(
     x: IntoColumn | IntoTable,
     y: IntoColumn | str,
@@ -143,14 +148,8 @@ def best_split(
     """
     goal, bits = _read_goal(criterion, base, min_samples_leaf, min_weight_fraction_leaf)
     is_quantity = goal.criterion == SQUARED_ERROR
-    are_vectors = type(x) is np.ndarray and type(y) is np.ndarray and x.ndim == 1 and not x.dtype.names
-    if (
-        are_vectors
-        and len(x) <= SORTED_ROWS
-        and sample_weight is categorical is None
-        and missing == "raise"
-        and not is_quantity
-    ):
+    is_plain = sample_weight is categorical is None and missing == "raise" and not is_quantity
+    if is_plain and type(x) is np.ndarray and type(y) is np.ndarray and _is_short_vector(x):
         return _in_users_units(split_vector(x, y, goal), bits, UNWEIGHTED)
     features = source_of(Given(y, sample_weight, missing, x, "x", "y", is_quantity)).features("either", categorical)
     if is_quantity:

@@ -12,7 +12,7 @@ from contextlib import nullcontext
 from functools import partial
 from numbers import Integral
 from types import FunctionType
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import sklearn
@@ -180,7 +180,7 @@ def _grow_forest(
             if options["class_weight"] == "balanced_subsample":
                 weights *= compute_sample_weight("balanced", y, indices=drawn)
             total = float(weights.sum())
-        tree = object.__new__(kind)
+        tree: Any = object.__new__(kind)
         vars(tree).update(vars(template), random_state=seed, tree_=new_tree(*tree_arguments))
         _fill(tree.tree_, local.grower.grow(request.stopping(tree, total), weights, seed))
         if tree.ccp_alpha:

@@ -67,6 +67,16 @@ def test_a_node_splits_as_the_api_does(criterion, n):
             assert not kernels.best_split_node(*arguments, cut.gain + 1e-9).found
 
 
+@pytest.mark.parametrize("run", [1, 7, 60])
+def test_near_ties_all_along_a_column(run):
+    x = np.random.default_rng(run).permutation(200_000)
+    y = x // run % 2 + (x == 123_456) * 0.5
+    workspace, columns = kernels.make_workspace(len(x), 0), np.zeros(1, int)
+    arguments = y, np.arange(len(x)), columns, np.ones(1, bool), 0, workspace, kernels.SQUARED_ERROR, None, 1000
+    cut = kernels.best_split_node(kernels.prepare_table(x[:, None]), *arguments)
+    assert cut.threshold == fp.scan_thresholds(x, y, "squared_error", min_samples_leaf=1000).best.threshold
+
+
 @pytest.mark.parametrize("criterion", CRITERIA)
 @pytest.mark.parametrize("n_levels", [2, 9, 40])
 def test_categories_split_as_the_api_does(criterion, n_levels):

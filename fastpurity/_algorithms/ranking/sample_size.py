@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from ..._arrays.tuning import SMALL
 from ..._columns.options import check_choice
 from ..._columns.target import Target
 from ..._numba.decorators import Array
-from ..._sources.protocol import Features
+from ..._sources.protocol import SomeFeatures
 from ...kernels.score.criteria import TINY
 
 _MAX_COUNT = 2.0**53  # beyond it every float is whole, and none counts anything
@@ -46,10 +46,7 @@ def _as_relative(greatest: float, target: Target) -> Target:
     return replace(target, weights=weights, squares=np.maximum(weights * weights, TINY))
 
 
-AnyFeatures = TypeVar("AnyFeatures", bound=Features)
-
-
-def weigh(features: AnyFeatures, weight_kind: str | None, whole_are_counts: bool = False) -> tuple[AnyFeatures, bool]:
+def weigh(features: SomeFeatures, weight_kind: str | None, whole_are_counts: bool = False) -> tuple[SomeFeatures, bool]:
     """The features with their weights as the sample size needs them, and whether those are relative and unequal."""
     if weight_kind is not None:
         check_choice("weight_kind", weight_kind, ("counts", "relative"))

@@ -19,7 +19,8 @@ from .standing import Limits, Standing, offered
 _WEIGHT, _SUM, _MAGNITUDE, _ROWS = range(4)  # what a row adds: w, w * residual, its absolute value, and 1
 _MAX_BUCKETS = 1024  # their sums fill the first-level cache
 _WINDOWS = 8  # the open buckets are gathered in at most this many stretches
-_MAX_WAITING = 128  # each level of stretches is _WINDOWS times narrower
+_MAX_STRETCHES = 32  # each reads all the node's keys, so where near ties open more than these, the rest are sorted
+_MAX_WAITING = _MAX_STRETCHES + 2 * _WINDOWS
 _WAITING_ROOM = 4 * _MAX_WAITING
 SORTED_KEYS = 40  # up to here, sorting is quicker than bounding buckets
 
@@ -86,10 +87,10 @@ def search_means(
     """Count the rows in buckets of keys. Stretches of buckets that could hold a better cut are searched in turn."""
     ranges = array_at(address_of(stack_array(_WAITING_ROOM, np.int64)), (_MAX_WAITING, 2), np.int64)
     rights = array_at(address_of(stack_array(_WAITING_ROOM, np.float64)), (_MAX_WAITING, 4), np.float64)
-    ranges[0, 0], ranges[0, 1], n_waiting = low + 1, high, 1
+    ranges[0, 0], ranges[0, 1], n_waiting, n_searched = low + 1, high, 1, 0
     rights[0, _WEIGHT] = rights[0, _SUM] = rights[0, _ROWS] = 0.0
     while n_waiting:
-        n_waiting -= 1
+        n_waiting, n_searched = n_waiting - 1, n_searched + 1
         low, high = ranges[n_waiting, 0], ranges[n_waiting, 1]
         weight, total, n_right = rights[n_waiting, _WEIGHT], rights[n_waiting, _SUM], rights[n_waiting, _ROWS]
         n_picked = pick(column, low, high)
@@ -103,7 +104,7 @@ def search_means(
             if score >= best.bar:
                 best = offered(best, limits, score, low, int(n_right) + n_picked, weight)
             continue
-        if n_picked <= lesser(2 * (high - low), SORTED_KEYS):
+        if n_picked <= lesser(2 * (high - low), SORTED_KEYS) or n_searched + n_waiting > _MAX_STRETCHES:
             sort_picked(column, n_picked, low, high)
             best = scan_means(
                 window(column.items, 0, n_picked), node.amounts, (weight, total, int(n_right)), limits, best

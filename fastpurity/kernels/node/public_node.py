@@ -75,7 +75,7 @@ def _values_around(
     for i in range(len(keys)):
         below = greater(below, rows[i] if keys[i] == nearest_below else np.uint32(0))
         above = greater(above, rows[i] if keys[i] == nearest_above else np.uint32(0))
-    return value_at(table, below, column), value_at(table, above, column)
+    return value_at(table, int(below), column), value_at(table, int(above), column)
 
 
 @public_kernel

@@ -172,7 +172,7 @@ def prepare_table(X: Array, map: Callable[[Callable[[int], None], range], Iterab
         raise ValueError("a ranked table holds fewer than 2^31 rows")
     if X.dtype.kind in "iu" and X.itemsize == 8 and X.size and max(-int(X.min()), int(X.max())) > 1 << 52:
         raise ValueError("a ranked table holds integers up to 2^52; use best_split_unsorted for wider ones")
-    X = np.require(X, np.result_type(X.dtype, np.float32).newbyteorder("="), "FA" if np.isfortran(X) else "CA")
+    X = np.require(X, np.result_type(X.dtype, np.float32).newbyteorder("="), ("F" if np.isfortran(X) else "C", "A"))
     strides = (1, n_rows) if np.isfortran(X) else (n_columns, 1)
     ranks = np.empty((n_columns, n_rows * (2 if n_rows < 1 << 16 else 4)), np.uint8)
     table = RankedTable(
