@@ -1,66 +1,90 @@
 """Impurities and gains of counts, weights or probabilities that the caller already has."""
 
+import math
 from collections.abc import Mapping
 from typing import cast
 
 import numpy as np
 
-from ._algorithms.slices import axis_last, impurity_of_rows, read_axis
+from ._algorithms.count_slices import impurity_of_counts
 from ._arrays.counting import cells_of
 from ._arrays.layout import contiguous, key_range
+from ._arrays.tiles import Axes
+from ._arrays.tuning import SMALL
+from ._columns.grids import read_axes, read_grid
 from ._columns.libraries import Foreign
 from ._columns.options import bits_per_digit, read_criterion
 from ._columns.read import Table, read_table
-from ._columns.weights import read_amounts
+from ._columns.tensors import is_on_device, unwrapped
+from ._columns.weights import checked_amounts, read_floats
 from ._numba.decorators import Array
 from ._results.scores import score_table
+from ._sources.device.namespace import beside
+from ._sources.device.slices import are_valid_counts, count_slices_on_device
+from .kernels.encode.conversions import check_weights
 from .kernels.score.criteria import ENTROPY, GINI, describe
 from .typing import Criterion, IntoCounts, IntoTable
 
 
 def _stacked(table: Table, name: str) -> Array:
-    columns = [
-        read_amounts(table.source(position), name, are_summed=False).values for position in range(len(table.names))
-    ]
-    return np.column_stack(cast(list[Array], columns)) if columns else np.empty((0, 0))
+    return np.array([read_floats(table.source(position), name) for position in range(len(table.names))]).T
 
 
 def _read_counts(counts: Foreign, name: str) -> Array:
-    """As int64 or float64, in their own shape. Of a mapping, such as a `Counter`, the values."""
-    if type(counts) is np.ndarray and counts.dtype == np.int64 and counts.ndim and counts.size:
-        flat = contiguous(counts.ravel())
-        if key_range(flat)[0] >= 0:
-            return flat.reshape(counts.shape)
-    if isinstance(counts, Mapping):
-        counts = list(counts.values())
-    elif (not isinstance(counts, np.ndarray) or counts.dtype.names) and (table := read_table(counts, name)) is not None:
-        counts = np.asarray(counts) if isinstance(counts, list | tuple) else _stacked(table, name)
-    is_array = isinstance(counts, np.ndarray) and counts.ndim > 1
-    values = cast(Array, read_amounts(np.ravel(counts) if is_array else counts, name, are_summed=False).values)
-    if not len(values):
+    """Numbers in their own shape, not yet checked. Of a mapping, such as a `Counter`, the values."""
+    if type(counts) is not np.ndarray:
+        counts = list(counts.values()) if isinstance(counts, Mapping) else read_grid(counts, name)
+    is_array = isinstance(counts, np.ndarray) and not counts.dtype.names
+    if not is_array and (table := read_table(counts, name)) is not None:
+        counts = _stacked(table, name)
+    elif not is_array or not counts.ndim:
+        counts = read_floats(counts, name)
+    elif counts.dtype.kind not in "iufb" or hasattr(counts, "mask"):
+        counts = read_floats(counts.reshape(-1), name).reshape(counts.shape)
+    if not counts.size:
         raise ValueError(f"{name} is empty; pass at least one count")
-    return values.reshape(counts.shape) if is_array else values
+    return np.asarray(counts)
+
+
+def _checked(counts: Array, name: str) -> Array:
+    """Flat, as int64 or float64."""
+    flat = contiguous(counts.reshape(-1))
+    if flat.dtype == np.int64 and key_range(flat)[0] >= 0:
+        return flat
+    return cast(Array, checked_amounts(flat, name, are_summed=False).values)
+
+
+def _refuse_invalid(counts: Array) -> None:
+    if check_weights(counts)[0]:
+        raise ValueError("counts must be finite and not negative, with none missing")
 
 
 def _no_total(name: str) -> ValueError:
     return ValueError(f"{name} add up to 0, which has no impurity; at least one must be positive")
 
 
-def _impurity(given: IntoCounts, criterion: int, axis: int) -> Array | float:
+def _impurity(given: Foreign, criterion: int, axis: int | Axes | None) -> Foreign:
+    if type(given) is not np.ndarray and is_on_device(given := unwrapped(given)):
+        axes = read_axes(axis, given.ndim)
+        if len(axes) < given.ndim and are_valid_counts(given):
+            return count_slices_on_device(given, axes, criterion)
     counts = _read_counts(given, "counts")
-    axis = read_axis(axis, counts.ndim)
-    if counts.ndim == 1:
-        if not (parent := describe(counts, criterion)).size:
-            raise _no_total("counts")
-        return parent.impurity
-    moved = axis_last(counts, axis)
-    values = impurity_of_rows(moved.reshape(-1, moved.shape[-1]), criterion)
-    if np.count_nonzero(np.isnan(values)):
-        raise _no_total("the counts of a slice")
-    return values.reshape(moved.shape[:-1])
+    axes = read_axes(axis, counts.ndim)
+    if len(axes) < counts.ndim:
+        return beside(given, impurity_of_counts(counts, axes, criterion, _refuse_invalid))
+    if counts.size > SMALL:
+        value = float(impurity_of_counts(counts, axes, criterion, _refuse_invalid))
+    else:
+        parent = describe(_checked(counts, "counts"), criterion)
+        value = parent.impurity if parent.size else math.nan
+    if math.isnan(value):
+        raise _no_total("counts")
+    return value
 
 
-def entropy_from_counts(counts: IntoCounts, *, base: float = 2, axis: int = -1) -> Array | float:
+def entropy_from_counts(
+    counts: IntoCounts, *, base: float = 2, axis: int | tuple[int, ...] | None = -1
+) -> Array | float:
     """Entropy of counts, weights or probabilities.
 
     Parameters
@@ -69,13 +93,13 @@ def entropy_from_counts(counts: IntoCounts, *, base: float = 2, axis: int = -1) 
         Counts, weights or probabilities, finite and not negative. Of a mapping, its values.
     base : float, default 2
         Of the logarithm: 2 for bits, `math.e` for nats.
-    axis : int, default -1
-        The axis along which the classes lie.
+    axis : int, tuple of int or None, default -1
+        Where the classes lie. `None` is all axes.
 
     Returns
     -------
     float or ndarray
-        A float for one row, and otherwise an array without `axis`.
+        A float for one row, and otherwise an array without `axis`, which is NaN where the counts are all 0.
 
     Examples
     --------
@@ -83,23 +107,24 @@ def entropy_from_counts(counts: IntoCounts, *, base: float = 2, axis: int = -1) 
     1.5
     """
     bits = bits_per_digit(base)
-    return _impurity(counts, ENTROPY, axis) / bits
+    values = _impurity(counts, ENTROPY, axis)
+    return values if bits == 1 else values / bits
 
 
-def gini_from_counts(counts: IntoCounts, *, axis: int = -1) -> Array | float:
+def gini_from_counts(counts: IntoCounts, *, axis: int | tuple[int, ...] | None = -1) -> Array | float:
     """Gini impurity of counts, weights or probabilities.
 
     Parameters
     ----------
     counts : array_like or mapping
         Counts, weights or probabilities, finite and not negative. Of a mapping, its values.
-    axis : int, default -1
-        The axis along which the classes lie.
+    axis : int, tuple of int or None, default -1
+        Where the classes lie. `None` is all axes.
 
     Returns
     -------
     float or ndarray
-        A float for one row, and otherwise an array without `axis`.
+        A float for one row, and otherwise an array without `axis`, which is NaN where the counts are all 0.
 
     Examples
     --------
@@ -134,7 +159,7 @@ def gain_from_counts(table: IntoTable, criterion: Criterion = "entropy", *, base
     counts = _read_counts(table, "table")
     if counts.ndim != 2:
         raise ValueError(f"table must have a row per branch and a column per class, not the shape {counts.shape}")
-    if not len((cells := cells_of(counts)).counts):
+    if not len((cells := cells_of(_checked(counts, "table").reshape(counts.shape))).counts):
         raise _no_total("the table's counts")
     scores = score_table(cells)
     return scores.gini_gain if code == GINI else scores.information_gain / bits

@@ -4,17 +4,22 @@ from typing import Any, overload
 
 import numpy as np
 
-from ._algorithms.slices import impurity_along, impurity_by_level
+from ._algorithms.count_slices import impurity_by_level
+from ._algorithms.slices import impurity_along
 from ._arrays.layout import contiguous
 from ._arrays.numbering import recoded
+from ._arrays.tiles import Axes
+from ._columns.grids import read_grid, refuse_one_hot
 from ._columns.kinds import Encoded
 from ._columns.labels import as_labels, known_classes, number_classes
+from ._columns.objects import code_points
 from ._columns.options import bits_per_digit, check_missing, read_criterion
 from ._columns.read import read_column
 from ._columns.refusals import check_rows
 from ._numba.decorators import Array
 from ._results.contingency import Contingency
 from ._results.counts import ClassCounts
+from ._results.grouped import GroupedImpurity
 from ._sources import source_of
 from ._sources.protocol import Given
 from .kernels.count.counters import impurity_of_few
@@ -31,7 +36,7 @@ def encode(values: IntoColumn) -> Encoded:
     Parameters
     ----------
     values : column
-        Hashable values.
+        Hashable values. Of an array, all its elements in row-major order.
 
     Returns
     -------
@@ -44,7 +49,10 @@ def encode(values: IntoColumn) -> Encoded:
     >>> encoded.codes.tolist(), encoded.classes.tolist()
     ([1, -1, 0, 1], ['a', 'b'])
     """
-    labels = as_labels(read_column(values, "values"))
+    if isinstance(grid := read_grid(values, "values"), np.ndarray) and grid.ndim > 1:
+        refuse_one_hot(grid, "values")
+        grid = grid.reshape(-1)
+    labels = as_labels(read_column(grid, "values"))
     check_rows("values", len(labels))
     codes, classes, has_missing = number_classes(labels, labels.keys)
     mapping = np.arange(len(classes), dtype=np.int32)
@@ -76,18 +84,33 @@ def class_counts(
     >>> fp.class_counts([7, 3, 7])
     ClassCounts(classes=array([3, 7]), counts=array([1, 2]))
     """
-    return source_of(Given(labels, sample_weight, missing, y_name="labels")).class_counts()
+    return source_of(Given(labels, sample_weight, missing, None, "x", "labels")).class_counts()
 
 
-def _measure(labels: object, criterion: int, axis: int | None, sample_weight: object, missing: Missing) -> Any:
-    if type(labels) is np.ndarray and axis is None and sample_weight is None and missing == "raise":
+def _few_keys(labels: object) -> Array | None:
+    """Short input whose keys need no reading."""
+    if type(labels) is np.ndarray:
         is_few = labels.ndim == 1 and 0 < len(labels) <= _FEW_ROWS and labels.dtype in _INTEGERS
-        if is_few and (value := impurity_of_few(contiguous(labels), criterion)) >= 0:
-            return value
-    if axis is None:
-        return source_of(Given(labels, sample_weight, missing, y_name="labels")).impurity(criterion)
-    check_missing(missing)
-    return impurity_along(labels, criterion, axis, sample_weight, missing)
+        return contiguous(labels) if is_few else None
+    if type(labels) is str and 0 < len(labels) <= _FEW_ROWS:
+        return code_points(labels)
+    if type(labels) is bytes and 0 < len(labels) <= _FEW_ROWS:
+        return np.frombuffer(bytearray(labels), np.uint8)
+    return None
+
+
+def _measure(
+    labels: object, criterion: int, bits: float, axis: int | Axes | None, sample_weight: object, missing: Missing
+) -> Any:
+    if axis is not None:
+        check_missing(missing)
+        values = impurity_along(labels, criterion, axis, sample_weight, missing)
+        return values if bits == 1 else values / bits
+    if sample_weight is None and missing == "raise" and (keys := _few_keys(labels)) is not None:
+        value = impurity_of_few(keys, criterion)
+        if value >= 0:
+            return value / bits
+    return source_of(Given(labels, sample_weight, missing, None, "x", "labels")).impurity(criterion) / bits
 
 
 @overload
@@ -106,7 +129,7 @@ def entropy(
     labels: IntoColumn | IntoTable,
     *,
     base: float = 2,
-    axis: int,
+    axis: int | tuple[int, ...],
     sample_weight: IntoColumn | None = None,
     missing: Missing = "raise",
 ) -> Array: ...
@@ -116,7 +139,7 @@ def entropy(
     labels: IntoColumn | IntoTable,
     *,
     base: float = 2,
-    axis: int | None = None,
+    axis: int | tuple[int, ...] | None = None,
     sample_weight: IntoColumn | None = None,
     missing: Missing = "raise",
 ) -> float | Array:
@@ -128,8 +151,8 @@ def entropy(
         Hashable values: an array, a list, a pandas, Polars or PyArrow column, or a Dask collection.
     base : float, default 2
         Of the logarithm: 2 for bits, `math.e` for nats.
-    axis : int, optional
-        Give a value for each slice along this axis.
+    axis : int or tuple of int, optional
+        Give a value for each slice along these axes. Without it, an array is all its elements.
     sample_weight : column, optional
         Each row's weight, finite and not negative.
     missing : {"raise", "drop", "keep"}, default "raise"
@@ -138,15 +161,14 @@ def entropy(
     Returns
     -------
     float or ndarray
-        With `axis`, an array without that axis.
+        With `axis`, an array without those axes, which is NaN for a slice in which no label counts.
 
     Examples
     --------
     >>> fp.entropy(["carp", "carp", "pike", "perch"])
     1.5
     """
-    bits = bits_per_digit(base)
-    return _measure(labels, ENTROPY, axis, sample_weight, missing) / bits
+    return _measure(labels, ENTROPY, bits_per_digit(base), axis, sample_weight, missing)
 
 
 @overload
@@ -157,14 +179,18 @@ def gini(
 
 @overload
 def gini(
-    labels: IntoColumn | IntoTable, *, axis: int, sample_weight: IntoColumn | None = None, missing: Missing = "raise"
+    labels: IntoColumn | IntoTable,
+    *,
+    axis: int | tuple[int, ...],
+    sample_weight: IntoColumn | None = None,
+    missing: Missing = "raise",
 ) -> Array: ...
 
 
 def gini(
     labels: IntoColumn | IntoTable,
     *,
-    axis: int | None = None,
+    axis: int | tuple[int, ...] | None = None,
     sample_weight: IntoColumn | None = None,
     missing: Missing = "raise",
 ) -> float | Array:
@@ -174,8 +200,8 @@ def gini(
     ----------
     labels : column
         Hashable values: an array, a list, a pandas, Polars or PyArrow column, or a Dask collection.
-    axis : int, optional
-        Give a value for each slice along this axis.
+    axis : int or tuple of int, optional
+        Give a value for each slice along these axes. Without it, an array is all its elements.
     sample_weight : column, optional
         Each row's weight, finite and not negative.
     missing : {"raise", "drop", "keep"}, default "raise"
@@ -184,25 +210,52 @@ def gini(
     Returns
     -------
     float or ndarray
-        With `axis`, an array without that axis.
+        With `axis`, an array without those axes, which is NaN for a slice in which no label counts.
 
     Examples
     --------
     >>> fp.gini(["carp", "pike"])
     0.5
     """
-    return _measure(labels, GINI, axis, sample_weight, missing)
+    return _measure(labels, GINI, 1.0, axis, sample_weight, missing)
 
 
+@overload
 def impurity(
     labels: IntoColumn,
     criterion: Criterion | None = None,
     *,
     base: float = 2,
+    axis: None = None,
     sample_weight: IntoColumn | None = None,
     missing: Missing = "raise",
     impurity_t: Criterion | None = None,
-) -> float:
+) -> float: ...
+
+
+@overload
+def impurity(
+    labels: IntoColumn | IntoTable,
+    criterion: Criterion | None = None,
+    *,
+    base: float = 2,
+    axis: int | tuple[int, ...],
+    sample_weight: IntoColumn | None = None,
+    missing: Missing = "raise",
+    impurity_t: Criterion | None = None,
+) -> Array: ...
+
+
+def impurity(
+    labels: IntoColumn | IntoTable,
+    criterion: Criterion | None = None,
+    *,
+    base: float = 2,
+    axis: int | tuple[int, ...] | None = None,
+    sample_weight: IntoColumn | None = None,
+    missing: Missing = "raise",
+    impurity_t: Criterion | None = None,
+) -> float | Array:
     """`entropy` or `gini`, by name.
 
     Parameters
@@ -213,6 +266,8 @@ def impurity(
         The impurity.
     base : float, default 2
         Of the logarithm: 2 for bits, `math.e` for nats.
+    axis : int or tuple of int, optional
+        Give a value for each slice along these axes. Without it, an array is all its elements.
     sample_weight : column, optional
         Each row's weight, finite and not negative.
     missing : {"raise", "drop", "keep"}, default "raise"
@@ -222,7 +277,7 @@ def impurity(
 
     Returns
     -------
-    float
+    float or ndarray
 
     Examples
     --------
@@ -233,7 +288,7 @@ def impurity(
         raise ValueError(f"criterion={criterion!r} and impurity_t={impurity_t!r} disagree; pass only one")
     name = impurity_t if criterion is None else criterion
     code, bits = read_criterion("entropy" if name is None else name, base)
-    return _measure(labels, code, None, sample_weight, missing) / bits
+    return _measure(labels, code, bits, axis, sample_weight, missing)
 
 
 def grouped_impurity(
@@ -244,7 +299,7 @@ def grouped_impurity(
     base: float = 2,
     sample_weight: IntoColumn | None = None,
     missing: Missing = "raise",
-) -> tuple[Array, Array]:
+) -> GroupedImpurity:
     """The impurity of the labels within each group.
 
     Parameters
@@ -264,19 +319,19 @@ def grouped_impurity(
 
     Returns
     -------
-    groups, values : ndarray
-        The distinct values of `by`, and each one's impurity.
+    GroupedImpurity
+        The pair `(groups, values)`: the distinct values of `by`, and each one's impurity, or NaN if no row counts.
 
     Examples
     --------
     >>> fp.grouped_impurity([0, 1, 1, 1], by=[5, 5, 6, 6])
-    (array([5, 6]), array([1., 0.]))
+    GroupedImpurity(groups=array([5, 6]), values=array([1., 0.]))
     """
     code, bits = read_criterion(criterion, base)
 
-    def by_group(table: Contingency) -> tuple[Array, Array]:
+    def by_group(table: Contingency) -> GroupedImpurity:
         levels, _, counts = table.cells
-        return table.levels, impurity_by_level(levels, counts, len(table.levels), code) / bits
+        return GroupedImpurity(table.levels, impurity_by_level(levels, counts, len(table.levels), code) / bits)
 
     return source_of(Given(labels, sample_weight, missing, by, "by", "labels")).contingency(
         by_group, are_compared=False

@@ -1,71 +1,45 @@
-"""The impurity of each level of a table, and of each slice of an array."""
+"""The impurity of each slice of an array or a data frame of labels."""
 
 import math
-import operator
+from dataclasses import dataclass, field
+from typing import cast
 
 import numpy as np
 
-from .._arrays.layout import contiguous, optional_rows
-from .._arrays.numbering import code_type
-from .._arrays.threads import blocks, over_slices, run
-from .._arrays.tuning import BATCH_ROWS
-from .._columns.kinds import Labels, Values
+from .._arrays.layout import contiguous
+from .._arrays.threads import available, run
+from .._arrays.tiles import Axes, end_to_end, map_slices
+from .._arrays.tuning import HEAVY_THREAD_ROWS
+from .._columns.grids import read_axes, read_grid, refuse_probability_slices
+from .._columns.kinds import Column, Labels, Values
 from .._columns.labels import as_labels, count_missing, number_classes
 from .._columns.libraries import Foreign
 from .._columns.numpy import read_vector
 from .._columns.objects import as_list, object_array
 from .._columns.read import Table, read_column, read_table
-from .._columns.refusals import (
-    Fractions,
-    check_rows,
-    fractions_in,
-    fractions_of,
-    missing_labels_error,
-    no_rows_error,
-    refuse_probabilities,
-)
-from .._columns.tallies import class_sizes, count_table
+from .._columns.refusals import Fractions, check_rows, fractions_of, missing_labels_error, refuse_probabilities
+from .._columns.tallies import class_sizes
+from .._columns.tensors import is_on_device, unwrapped
 from .._columns.weights import read_weights
 from .._numba.decorators import Array
+from .._sources.device.namespace import beside, holds_keys
+from .._sources.device.slices import label_slices_on_device
 from .._sources.memory.source import MemorySource
 from .._sources.protocol import Given
-from ..kernels.score.criteria import impurities
+from ..kernels.base.sums import SUM
+from ..kernels.count.windows import score_weighted
+from ..kernels.score.criteria import describe
+from .windows import score_windows, terms_for, window_codes
 
-_LONG_SLICE = 1 << 13  # labels, from which a slice is worth counting on its own
-
-
-def impurity_between(counts: Array, starts: Array, criterion: int) -> Array:
-    """The impurity of each `counts[starts[i] : starts[i + 1]]`."""
-    out = np.empty(len(starts) - 1)
-    over_slices(lambda some: impurities(counts, starts[some.start :], criterion, out[some]), len(out), len(counts))
-    return out
-
-
-def impurity_of_rows(counts: Array, criterion: int) -> Array:
-    return impurity_between(contiguous(counts.ravel()), np.arange(0, counts.size + 1, counts.shape[1]), criterion)
-
-
-def impurity_by_level(levels: Array, counts: Array, n_levels: int, criterion: int) -> Array:
-    """`levels` ascend."""
-    return impurity_between(counts, np.bincount(levels + np.intp(1), minlength=n_levels + 1).cumsum(), criterion)
-
-
-def read_axis(axis: int, n_dimensions: int) -> int:
-    if not hasattr(axis, "__index__"):
-        raise TypeError(f"axis must be a whole number, not {axis!r}")
-    return np.lib.array_utils.normalize_axis_index(operator.index(axis), n_dimensions)
-
-
-def axis_last(array: Array, axis: int) -> Array:
-    return array.transpose(*range(axis), *range(axis + 1, array.ndim), axis)  # `np.moveaxis` takes five times as long
+_LONG_SLICE = 1 << 16  # labels, from which a slice is worth counting on its own
 
 
 def _as_array(table: Table) -> Array:
-    """A frame or nested lists, in one dtype if all columns share it, and otherwise as the objects that they hold."""
+    """A frame, in one dtype if all columns share it, and otherwise as the objects that they hold."""
     columns = table.read(range(len(table.names)))
     whole = [column for column in columns if isinstance(column, Values) and column.mask is None]
     if len(whole) == len(columns) and len({(column.array.dtype, column.decode) for column in whole}) == 1:
-        return np.stack([column.array for column in whole], axis=1)
+        return np.stack([column.array for column in whole]).T
     array = np.empty((table.n_rows, len(columns)), object)
     for position, column in enumerate(columns):
         categories = as_labels(column)
@@ -74,69 +48,105 @@ def _as_array(table: Table) -> Array:
     return array
 
 
-def _weights_along(sample_weight: Foreign, shape: tuple[int, ...], axis: int) -> Array | None:
-    """As slices x rows, or as one row for all slices."""
-    if sample_weight is None or np.ndim(sample_weight) < 2:
-        return read_weights(sample_weight, shape[axis]).values
-    if np.shape(sample_weight) != shape:
-        raise ValueError(
-            f"sample_weight must have the labels' shape {shape}, or one weight for each position on the axis"
-        )
-    weights = axis_last(np.asanyarray(sample_weight), axis).ravel()
-    return read_weights(weights, len(weights)).values.reshape(-1, shape[axis])  # type: ignore[union-attr]
+def _weights_along(sample_weight: Foreign, shape: Axes, axes: Axes) -> Array:
+    """In the labels' shape, from weights of that shape or of a slice's."""
+    weights, slice_shape = read_grid(sample_weight, "sample_weight"), tuple(shape[axis] for axis in axes)
+    is_grid = isinstance(weights, np.ndarray) and weights.ndim > 1
+    if (weights.shape not in (shape, slice_shape)) if is_grid else len(axes) != 1:
+        raise ValueError(f"sample_weight must have the labels' shape {shape}, or a slice's, {slice_shape}")
+    given_shape = weights.shape if is_grid else slice_shape
+    values = cast(Array, read_weights(weights.reshape(-1) if is_grid else weights, math.prod(given_shape)).values)
+    if given_shape == shape:
+        return values.reshape(shape)
+    spread = values.reshape(slice_shape + (1,) * (len(shape) - len(axes)))
+    return np.broadcast_to(np.moveaxis(spread, range(len(axes)), axes), shape)
 
 
-def _of_slices(slices: Array, criterion: int, weights: Array | None, missing: str) -> tuple[Array, int]:
-    """The impurity of each row of `slices`, and how many missing labels the policy refuses."""
-    labels = as_labels(read_vector(slices.reshape(-1), "labels"))
-    weights = None if weights is None else contiguous(weights.reshape(-1))
-    if missing == "raise" and (n_missing := count_missing(labels, weights)):
-        return np.empty(0), n_missing
-    if len(slices) == 1:
-        values = impurity_of_rows(np.append(class_sizes(labels, weights, missing), 0)[None], criterion)
-    else:
-        groups = Labels(np.arange(len(slices), dtype=code_type(len(slices))).repeat(slices.shape[1]))
-        cells = count_table(groups, labels, weights, missing, "labels")
-        values = impurity_by_level(cells.level_keys[cells.levels], cells.counts, len(slices), criterion)
-    if np.count_nonzero(np.isnan(values)):
-        raise no_rows_error("a slice of labels")
-    return values, 0
+@dataclass(slots=True)
+class _Scorer:
+    """Missing labels that the policy refuses are added up over all slices, for one error at the end."""
+
+    criterion: int
+    missing: str
+    n_refused: list[int] = field(default_factory=list)
+
+    def _read(self, column: Column, weights: Array | None) -> tuple[Labels, str]:
+        labels = as_labels(column)
+        if self.missing != "raise":
+            return labels, self.missing
+        self.n_refused.append(count_missing(labels, weights))
+        return labels, "keep"
+
+    def of_column(self, column: Column, weights: Array | None) -> float:
+        labels, missing = self._read(column, weights)
+        node = describe(class_sizes(labels, weights, missing), self.criterion)
+        return node.impurity if node.size else math.nan
+
+    def of_rows(self, rows: Array, weights: Array | None = None) -> Array:
+        column, width = read_vector(end_to_end(rows), "labels"), rows.shape[1]
+        weights = None if weights is None else contiguous(end_to_end(weights))
+        if width >= _LONG_SLICE:
+            return np.array([self.of_column(column, weights)])
+        labels, missing = self._read(column, weights)
+        codes, out = window_codes(labels.keys, labels.missing if missing == "drop" else None), np.empty(len(rows))
+        if weights is None:
+            return score_windows(codes, width, terms_for(width, self.criterion), out)
+        sums = np.zeros(codes.n_codes, SUM)
+        score_weighted(codes.values, weights, codes.absent, sums, np.empty(width), self.criterion, out)
+        return out
+
+    def checked(self, values: Array) -> Array:
+        if any(self.n_refused):
+            raise missing_labels_error("labels", sum(self.n_refused))
+        return values
 
 
-def _list_depth(values: object) -> int:
-    return 1 + _list_depth(values[0]) if isinstance(values, list) and values else 0
+def _of_frame_columns(table: Table, scorer: _Scorer, sample_weight: Foreign) -> Array:
+    """Each column is counted in its own type, and never copied."""
+    shape = table.n_rows, len(table.names)
+    weights = None if sample_weight is None else _weights_along(sample_weight, shape, (0,))
+
+    def score(position: int) -> tuple[float, Fractions]:
+        (column,) = table.read([position])
+        own_weights = None if weights is None else contiguous(weights[:, position])
+        return scorer.of_column(column, own_weights), fractions_of(column)
+
+    positions = range(shape[1])
+    is_worth_threads = table.n_rows > HEAVY_THREAD_ROWS and shape[1] >= available()
+    values, fractions = zip(*(run(score, positions) if is_worth_threads else map(score, positions)), strict=True)
+    totals, n_fractional = zip(*fractions, strict=True)
+    refuse_probabilities(Fractions(np.array(totals), sum(n_fractional)))
+    return np.array(values)
 
 
-def impurity_along(labels: Foreign, criterion: int, axis: int, sample_weight: Foreign, missing: str) -> Array | float:
-    if isinstance(labels, list | tuple) and labels and _list_depth(labels[0]) > 1:
-        labels = np.array(labels, object)
-    elif (not isinstance(labels, np.ndarray) or labels.dtype.names) and (
-        table := read_table(labels, "labels")
-    ) is not None:
+def _of_grid(grid: Array, axes: Axes, scorer: _Scorer, sample_weight: Foreign) -> Array:
+    check_rows("labels", grid.size)
+    refuse_probability_slices(grid, [axes])
+    arrays = [grid] if sample_weight is None else [grid, _weights_along(sample_weight, grid.shape, axes)]
+    width = math.prod(grid.shape[axis] for axis in axes)
+    return map_slices(scorer.of_rows, arrays, axes, width if width >= _LONG_SLICE else None)
+
+
+def _on_host(labels: Foreign, criterion: int, axis: int | Axes, sample_weight: Foreign, missing: str) -> Array:
+    labels, scorer = read_grid(labels, "labels"), _Scorer(criterion, missing)
+    if (not isinstance(labels, np.ndarray) or labels.dtype.names) and (table := read_table(labels, "labels")):
         check_rows("labels", table.n_rows * len(table.names))
+        if read_axes(axis, 2) == (0,):
+            return scorer.checked(_of_frame_columns(table, scorer, sample_weight))
         labels = _as_array(table)
-    if not isinstance(labels, np.ndarray) or labels.ndim < 2:
-        column = read_column(labels, "labels")
-        read_axis(axis, 1)
-        return np.float64(MemorySource(Given(column, sample_weight, missing, y_name="labels")).impurity(criterion))
-    check_rows("labels", labels.size)
-    axis = read_axis(axis, labels.ndim)
-    moved = axis_last(np.asarray(labels) if isinstance(labels, np.matrix) else labels, axis)
-    slices = moved.reshape(-1, moved.shape[-1])
-    if slices.dtype.kind == "f":
-        refuse_probabilities(fractions_in(np.ma.filled(slices, np.nan)))
-    elif slices.dtype == object and fractions_of(read_vector(slices[0], "labels")).total < math.inf:
-        totals, n_fractional = zip(*(fractions_of(read_vector(each, "labels")) for each in slices), strict=True)
-        refuse_probabilities(Fractions(np.array(totals), sum(n_fractional)))
-    weights = _weights_along(sample_weight, labels.shape, axis)
-    weights = None if weights is None else np.broadcast_to(weights, slices.shape)
+    if isinstance(labels, np.ndarray) and labels.ndim > 1:
+        return scorer.checked(_of_grid(labels, read_axes(axis, labels.ndim), scorer, sample_weight))
+    column = read_column(labels, "labels")
+    if not read_axes(axis, 1):
+        raise ValueError("axis is an empty tuple; pass 0 or None for a column")
+    return np.array(MemorySource(Given(column, sample_weight, missing, y_name="labels")).impurity(criterion))
 
-    one_by_one = slices.shape[1] >= _LONG_SLICE and slices.strides[1] == slices.itemsize
-    batches = list(blocks(len(slices), 1 if one_by_one else max(BATCH_ROWS // slices.shape[1], 1)))
-    values, refused = zip(
-        *run(lambda batch: _of_slices(slices[batch], criterion, optional_rows(weights, batch), missing), batches),
-        strict=True,
-    )
-    if any(refused):
-        raise missing_labels_error("labels", sum(refused))
-    return np.concatenate(values).reshape(moved.shape[:-1])
+
+def impurity_along(labels: Foreign, criterion: int, axis: int | Axes, sample_weight: Foreign, missing: str) -> Foreign:
+    """An array without those axes, on the labels' device, or a float if none is left."""
+    if is_on_device(labels := unwrapped(labels)):
+        axes = read_axes(axis, labels.ndim)
+        if sample_weight is None and holds_keys(labels) and 0 not in labels.shape and len(axes) < labels.ndim:
+            return label_slices_on_device(labels, axes, criterion)
+    values = _on_host(labels, criterion, axis, sample_weight, missing)
+    return beside(labels, values) if values.ndim else values[()]

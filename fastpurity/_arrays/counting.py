@@ -1,6 +1,6 @@
 """Counting integer keys of any range, alone or in pairs, in memory proportional to what occurs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -131,3 +131,11 @@ def count_pairs(x: Array, y: Array, weights: Array | None) -> Cells:
     if len(x) > _CHUNK and not (_is_varied(x) or _is_varied(y)):
         x, y, weights = _in_chunks(_count_sparse_pairs, [x, y], weights)
     return _count_numbered(x, y, weights)
+
+
+def count_rows(columns: Sequence[Array], weights: Array | None) -> tuple[Array, ...]:
+    """The distinct rows of one column or two, as such columns, and then their counts."""
+    if len(columns) == 1:
+        return count_keys(columns[0], weights)
+    cells = count_pairs(columns[0], columns[1], weights)
+    return cells.level_keys[cells.levels], cells.class_keys[cells.classes], cells.counts

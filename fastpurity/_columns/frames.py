@@ -1,7 +1,9 @@
 """The columns of pandas, Polars and PyArrow. A library is only ever used through an object that the user passed."""
 
 import sys
+from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -10,7 +12,7 @@ from .arrow import read_arrow
 from .arrow_stream import export
 from .kinds import Column, Labels, Values
 from .labels import as_labels
-from .libraries import Foreign, is_a
+from .libraries import Foreign, derives_from, is_a, type_of
 from .numpy import read_vector
 from .objects import object_array, read_objects
 
@@ -61,18 +63,28 @@ def _read_pandas(column: Foreign, name: str) -> Column:
     return read_vector(np.asarray(values), name)
 
 
+def _read_polars(column: Foreign, name: str) -> Column:
+    if column.dtype == sys.modules["polars"].Object:
+        return read_objects(column.to_list(), name)
+    read = read_arrow(export(column), name, column.to_list)
+    return replace(read, declared_order=None) if isinstance(read, Labels) else read  # an Enum only names its values
+
+
+@lru_cache(1024)
+def _reader_of(kind: type) -> Callable[[Foreign, str], Column] | None:
+    if derives_from(kind, "pandas", ("Series", "Index")):
+        return _read_pandas
+    if derives_from(kind, "pandas.api.extensions", ("ExtensionArray",)):
+        return _read_pandas
+    if derives_from(kind, "polars", ("Series",)):
+        return _read_polars
+    return _read_pyarrow if derives_from(kind, "pyarrow", ("Array", "ChunkedArray")) else None
+
+
 def read_series(column: Foreign, name: str) -> Column | None:
     """`None` if `column` is from none of the three libraries."""
-    if is_a(column, "pandas", "Series", "Index") or is_a(column, "pandas.api.extensions", "ExtensionArray"):
-        return _read_pandas(column, name)
-    if is_a(column, "polars", "Series"):
-        if column.dtype == sys.modules["polars"].Object:
-            return read_objects(column.to_list(), name)
-        read = read_arrow(export(column), name, column.to_list)
-        return replace(read, declared_order=None) if isinstance(read, Labels) else read  # an Enum only names its values
-    if is_a(column, "pyarrow", "Array", "ChunkedArray"):
-        return _read_pyarrow(column, name)
-    return None
+    read = _reader_of(type_of(column))
+    return None if read is None else read(column, name)
 
 
 def is_series(column: object) -> bool:

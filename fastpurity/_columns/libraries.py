@@ -3,12 +3,14 @@
 import os
 import sys
 import threading
+from collections.abc import Callable
 from functools import lru_cache
 from importlib import import_module
 from types import ModuleType
-from typing import Any, cast
+from typing import Any
 
 Foreign = Any  # an object of an optional library, whose types cannot be imported
+type_of: Callable[[object], Any] = type  # as the key of a cache, which type checkers do not see that it can be
 
 _importing = threading.RLock()
 if sys.platform != "win32":  # a child forked in the middle of an import would wait for ever to repeat it
@@ -24,12 +26,11 @@ def library(name: str) -> ModuleType:
 
 def is_a(value: object, module: str, *names: str) -> bool:
     """`isinstance`, without importing the module."""
-    kind: Any = type(value)
-    return _derives_from(kind, module, names)
+    return derives_from(type_of(value), module, names)
 
 
 @lru_cache(1024)
-def _derives_from(kind: type, module: str, names: tuple[str, ...]) -> bool:
+def derives_from(kind: type, module: str, names: tuple[str, ...]) -> bool:
     return issubclass(kind, tuple(getattr(sys.modules.get(module), name, ()) for name in names))
 
 
@@ -39,9 +40,9 @@ def is_sparse(values: object) -> bool:
 
 def is_lazy(values: object) -> bool:
     """Whether it is a Dask collection."""
-    return "dask" in sys.modules and _has_graph(cast(Any, type(values)))
+    return "dask" in sys.modules and _has_graph(type_of(values))
 
 
 @lru_cache(1024)
 def _has_graph(kind: type) -> bool:
-    return hasattr(kind, "__dask_graph__")
+    return hasattr(kind, "__dask_graph__") and not hasattr(kind, "dims")  # xarray has it, whatever it wraps

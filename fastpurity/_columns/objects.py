@@ -117,3 +117,9 @@ def _first_equals(classes: Array, absent: list[bool], has_times: bool) -> Array:
         for code, (item, is_absent) in enumerate(zip(classes, absent, strict=True))
     )
     return np.array([first_of.setdefault(identity, code) for code, identity in enumerate(identities)])
+
+
+def code_points(text: str) -> Array:
+    if text.isascii():
+        return np.frombuffer(bytearray(text, "ascii"), np.uint8)
+    return np.frombuffer(bytearray(text, "utf-32-le", "surrogatepass"), np.uint32)

@@ -11,10 +11,11 @@ from ..kernels.encode.transpose import copy_columns
 from .arrow import read_arrow
 from .arrow_stream import Stream, export
 from .frames import is_series, read_series
-from .kinds import Column, Encoded, Labels, Values
+from .kinds import Column, Encoded, Labels
 from .libraries import Foreign, is_a, is_lazy, is_sparse
 from .numpy import read_vector
-from .objects import read_objects
+from .objects import code_points, object_array, read_objects
+from .tensors import as_numpy, is_on_device, is_tensor, unwrapped
 
 
 def title_of(name: Hashable) -> str:
@@ -86,7 +87,11 @@ def read_table(values: Foreign, name: str, row_types: tuple[type, ...] = (list, 
         if stream.field.layout != "+s":
             return Table([None], n_rows, lambda _: stream)
         return Table([column.name for column in stream.field.children], n_rows, stream.child)
-    return None
+    if not is_tensor(values) or getattr(values := unwrapped(values), "ndim", 2) != 2 or is_lazy(values):
+        return None
+    if is_on_device(values):
+        return Table(range(values.shape[1]), values.shape[0], lambda position: values[:, position])
+    return read_table(as_numpy(values), name)
 
 
 def _refuse_unusable(values: Foreign, name: str) -> None:
@@ -104,35 +109,38 @@ def _refuse_unusable(values: Foreign, name: str) -> None:
         raise TypeError(f"{name} is a sparse matrix, which only rank_features takes; call .toarray() on it")
     if hasattr(values, "read") and hasattr(values, "readline"):
         raise TypeError(f"{name} is an open file; pass its .read() to count bytes, or its .readlines() to count lines")
-    if not isinstance(values, Iterable) and not hasattr(values, "__array__"):
+    if not isinstance(values, Iterable):
         raise TypeError(f"{name} must be an array, a series or an iterable of values, not {type(values).__name__}")
 
 
 def read_column(values: Foreign, name: str) -> Column:
     if type(values) is np.ndarray and values.ndim == 1 and not values.dtype.names:
         return read_vector(values, name)
-    if isinstance(values, Values | Labels):
+    if (column := read_series(values, name)) is not None:
+        return column
+    if isinstance(values, Column):
         return values
     if isinstance(values, Stream):
         return read_arrow(values, name)
     if isinstance(values, Encoded):
         return Labels(values.codes, values.classes.__getitem__, -1)
+    if isinstance(values, str):
+        return Labels(code_points(values), lambda keys: object_array(list(map(chr, keys.tolist()))))
     if (table := read_table(values, name, (list, np.ndarray))) is not None:
         if len(table.names) != 1:
             raise ValueError(
-                f"{name} has {len(table.names)} columns; pass one, or give axis= to entropy or gini for a value each"
+                f"{name} has {len(table.names)} columns; pass one, or combine them with joint(). For a value each, "
+                "give axis=0 to entropy or gini, or use rank_features"
             )
         return read_column(table.source(0), name)
     if isinstance(values, list | tuple):
         return read_objects(values, name)
-    if isinstance(values, bytes | bytearray):
-        return Values(np.frombuffer(values, np.uint8))
     if isinstance(values, np.ndarray):
         if values.ndim != 1:
-            raise ValueError(f"{name} has {values.ndim} dimensions; pass a column, or give axis= to entropy or gini")
+            raise ValueError(f"{name} has {values.ndim} dimensions; pass a column")
         return read_vector(values, name)
-    if (column := read_series(values, name)) is not None:
-        return column
+    if is_tensor(values):
+        values = unwrapped(values)
+        return read_column(as_numpy(values) if is_tensor(values) else values, name)
     _refuse_unusable(values, name)
-    is_array = hasattr(values, "__array__") and not isinstance(values, str)
-    return read_column(np.asarray(values) if is_array else list(values), name)
+    return read_column(np.asarray(values) if hasattr(values, "__array__") else list(values), name)

@@ -5,15 +5,17 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from .._arrays.counting import Cells, count_pairs
+from .._arrays.counting import Cells, count_keys, count_pairs
 from .._columns.kinds import Labels
 from .._columns.labels import ends_with_missing, joined_classes, list_classes
+from .._columns.libraries import Foreign, library
 from .._columns.options import bits_per_digit
 from .._columns.target import Target
 from .._numba.decorators import Array
 from ..kernels.count.cells import are_in_order
 from ..kernels.score.cell_scores import Scores, gain_ratio, symmetric_uncertainty
 from .counts import joined_counts
+from .exports import pandas_index, polars_series
 from .scores import score_table
 
 MAX_DENSE_CELLS = 1 << 28  # 2 GB
@@ -112,6 +114,27 @@ class Contingency:
         """
         return symmetric_uncertainty(scores_of(self))
 
+    def to_pandas(self) -> Foreign:
+        """Convert to a data frame with a row per level and a column per class, as `pandas.crosstab` gives.
+
+        Returns
+        -------
+        pandas.DataFrame
+        """
+        levels, classes = pandas_index(self.levels, "level"), pandas_index(self.classes, "class")
+        return library("pandas").DataFrame(self.counts, levels, classes)
+
+    def to_polars(self) -> Foreign:
+        """Convert to a data frame with a row per cell that occurs, and the columns `level`, `class` and `count`.
+
+        Returns
+        -------
+        polars.DataFrame
+        """
+        levels, classes, counts = self.cells
+        columns = {"level": polars_series(self.levels)[levels], "class": polars_series(self.classes)[classes]}
+        return library("polars").DataFrame(columns | {"count": counts})
+
     def __add__(self, other: "Contingency") -> "Contingency":
         return merge_tables([self, other]) if isinstance(other, Contingency) else NotImplemented
 
@@ -128,9 +151,13 @@ def scores_of(table: Contingency) -> Scores:
     return score_table(numbered_cells(table), len(table.levels) - 1 if is_discounted else None)
 
 
-def _listed(labels: Labels, keys: Array, positions: Array) -> tuple[Array, Array, bool]:
+def _listed(labels: Labels, keys: Array, positions: Array, keeps_empty: bool = False) -> tuple[Array, Array, bool]:
     """The values on one side of a table, each cell's place among them, and whether the last is the missing one."""
-    used = np.bincount(positions).nonzero()[0]
+    if keeps_empty:
+        present = count_keys(labels.keys, None)[0]
+        keys, positions, used = present, present.searchsorted(keys)[positions], np.arange(len(present))
+    else:
+        used = np.bincount(positions).nonzero()[0]
     values, order = list_classes(labels, keys[used])
     if len(used) < len(keys) or not isinstance(order, slice):
         places, used = np.empty(len(keys), np.int64), used[order]
@@ -139,8 +166,11 @@ def _listed(labels: Labels, keys: Array, positions: Array) -> tuple[Array, Array
     return values, positions, ends_with_missing(labels, keys[used[-1:]])
 
 
-def listed_table(x: Labels, y: Labels, cells: Cells, counts: Array, missing_feature: str = "keep") -> Contingency:
-    levels, level_places, has_missing_level = _listed(x, cells.level_keys, cells.levels)
+def listed_table(
+    x: Labels, y: Labels, cells: Cells, counts: Array, missing_feature: str = "keep", keeps_empty: bool = False
+) -> Contingency:
+    """`keeps_empty` lists the levels of `x` that have no cell too."""
+    levels, level_places, has_missing_level = _listed(x, cells.level_keys, cells.levels, keeps_empty)
     classes, class_places, _ = _listed(y, cells.class_keys, cells.classes)
     listed = level_places, class_places, counts
     if not are_in_order(level_places, class_places):
@@ -160,7 +190,7 @@ def merge_tables(parts: Sequence[Contingency]) -> Contingency:
     levels, classes = [table.levels for table in parts], [table.classes for table in parts]
     x, y, amounts = joined_classes(levels), joined_classes(classes), joined_counts([table.cells[2] for table in parts])
     cells = count_pairs(cell_keys(x, levels, 0), cell_keys(y, classes, 1), amounts.values)
-    return listed_table(x, y, cells, amounts.restored(cells.counts), parts[0].missing_feature)
+    return listed_table(x, y, cells, amounts.restored(cells.counts), parts[0].missing_feature, keeps_empty=True)
 
 
 def tabulate(labels: Labels, target: Target, weights: Array | None) -> Contingency:

@@ -6,18 +6,19 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import ArrayLike
 
-from .._algorithms.slices import impurity_of_rows
+from .._algorithms.count_slices import impurity_of_counts
 from .._arrays.layout import contiguous
 from .._arrays.threads import over_slices
 from .._columns.libraries import Foreign
 from .._columns.options import check_choice
+from .._columns.tensors import as_numpy, is_tensor
 from .._numba.decorators import Array
 from ..kernels.score.criteria import ENTROPY
 from ..kernels.score.divergence import divergences
 
 
 def _read_numbers(values: ArrayLike, name: str) -> Array:
-    array = np.asarray(values)
+    array = as_numpy(values) if is_tensor(values) else np.asarray(values)
     if array.dtype.kind not in "iufb":
         raise TypeError(f"{name} must hold counts or probabilities, not {array.dtype}; fastpurity.entropy takes labels")
     return np.atleast_1d(array)
@@ -41,8 +42,9 @@ def _of_rows(samples: list[Array], omitted: Array | None) -> Array:
         return np.where(omitted.all(axis=1), 0.0, _of_rows([np.where(omitted, 0, rows) for rows in samples], None))
     if any(np.fmin.reduce(rows, axis=None) < 0 for rows in samples):
         raise ValueError("pk and qk must not be negative")
-    samples = [rows.astype(np.float64, copy=False) for rows in samples]
-    return impurity_of_rows(samples[0], ENTROPY) if len(samples) == 1 else _divergence_of_rows(*samples)
+    if len(samples) == 1:
+        return impurity_of_counts(samples[0], (1,), ENTROPY)
+    return _divergence_of_rows(*(rows.astype(np.float64, copy=False) for rows in samples))
 
 
 def entropy(

@@ -3,10 +3,14 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+
 from ..._arrays.counting import Cells
 from ..._arrays.threads import Result
+from ..._columns.grids import flattened, may_be_grid, read_grid, refuse_one_hot, refuse_probability_slices
 from ..._columns.kinds import Column, Labels, unchanged
 from ..._columns.labels import as_labels
+from ..._columns.libraries import Foreign
 from ..._columns.read import Table, read_column, read_table
 from ..._columns.refusals import (
     Fractions,
@@ -57,10 +61,25 @@ class MemorySource:
     def __init__(self, given: Given) -> None:
         self.given = given
 
-    def _read_labels(self) -> tuple[Column, Labels, Weights]:
-        column = read_column(self.given.y, self.given.y_name)
-        check_rows(self.given.y_name, len(column))
-        return column, as_labels(column), read_weights(self.given.sample_weight, len(column))
+    def _flatten(self, columns: dict[str, Foreign], is_impurity: bool = False) -> tuple[list[Foreign], Foreign]:
+        """Arrays of any shape as columns, and their weights."""
+        grids, is_piece = {name: read_grid(values, name) for name, values in columns.items()}, self.given.is_piece
+        for name, grid in grids.items():
+            if isinstance(grid, np.ndarray) and grid.ndim > 1:
+                if not is_piece:
+                    refuse_one_hot(grid, name)
+                if is_impurity:  # a piece is whole along all axes but the first
+                    refuse_probability_slices(grid, [(axis,) for axis in range(is_piece, grid.ndim)])
+        return flattened(grids, self.given.sample_weight)
+
+    def _read_labels(self, is_impurity: bool = True) -> tuple[Column, Labels, Weights]:
+        y, name, sample_weight = self.given.y, self.given.y_name, self.given.sample_weight
+        if may_be_grid(y):
+            (y,), sample_weight = self._flatten({name: y}, is_impurity)
+        column = read_column(y, name)
+        n_rows = len(column)
+        check_rows(name, n_rows)
+        return column, as_labels(column), read_weights(sample_weight, n_rows)
 
     def _list_counts(self, labels: Labels, weights: Weights) -> ClassCounts:
         keys, counts = count_labels(labels, weights.values, self.given.missing, self.given.y_name)
@@ -69,7 +88,7 @@ class MemorySource:
         return listed_counts(labels, keys, weights.restored(counts))
 
     def class_counts(self) -> ClassCounts:
-        return self._list_counts(*self._read_labels()[1:])
+        return self._list_counts(*self._read_labels(is_impurity=False)[1:])
 
     def counts_and_fractions(self) -> tuple[ClassCounts, Fractions]:
         """What `impurity` is made from, in a form that merges."""
@@ -87,14 +106,18 @@ class MemorySource:
 
     def _count_pair(self, are_compared: bool) -> tuple[Labels, Labels, Weights, Cells]:
         given = self.given
-        levels, labels = as_labels(read_column(given.x, given.x_name)), as_labels(read_column(given.y, given.y_name))
-        check_rows(given.x_name, len(levels), len(labels))
+        x, y, sample_weight = given.x, given.y, given.sample_weight
+        if may_be_grid(x) or may_be_grid(y):
+            (y, x), sample_weight = self._flatten({given.y_name: y, given.x_name: x})
+        levels, labels = as_labels(read_column(x, given.x_name)), as_labels(read_column(y, given.y_name))
+        n_rows = len(labels.keys)
+        check_rows(given.x_name, len(levels.keys), n_rows)
         if are_compared:
             refuse_continuous(levels, given.x_name, is_feature=True)
             refuse_continuous(labels, given.y_name)
-        weights = read_weights(given.sample_weight, len(labels))
+        weights = read_weights(sample_weight, n_rows)
         cells = count_table(levels, labels, weights.values, given.missing, given.y_name)
-        if not len(cells.counts):
+        if are_compared and not len(cells.counts):
             raise no_rows_error(given.y_name)
         return levels, labels, weights, cells
 
@@ -102,7 +125,9 @@ class MemorySource:
         self, finish: Callable[[Contingency], Result], missing_feature: str = "keep", are_compared: bool = True
     ) -> Result:
         levels, labels, weights, cells = self._count_pair(are_compared)
-        return finish(listed_table(levels, labels, cells, weights.restored(cells.counts), missing_feature))
+        has_empty_groups = not are_compared and (weights.has_zeros or self.given.missing == "drop")
+        counts = weights.restored(cells.counts)
+        return finish(listed_table(levels, labels, cells, counts, missing_feature, has_empty_groups))
 
     def scores(self, missing_feature: str) -> Scores:
         levels, _, _, cells = self._count_pair(True)

@@ -1,0 +1,139 @@
+"""The impurity of windows along a column, and of the neighbourhoods of an image's pixels."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .._arrays.layout import as_int64, contiguous, key_range
+from .._arrays.numbering import number_keys
+from .._arrays.threads import run
+from .._arrays.tiles import Tile, tile_size, tiles
+from .._columns.grids import refuse_probability_slices
+from .._columns.kinds import Column, Labels
+from .._columns.labels import as_labels, count_missing
+from .._columns.numpy import read_vector
+from .._columns.refusals import check_rows, fractions_of, missing_labels_error, refuse_probabilities
+from .._numba.decorators import Array
+from ..kernels.count.counters import BYTE_CODES
+from ..kernels.count.windows import (
+    Terms,
+    offset_codes,
+    score_apart,
+    score_neighbourhoods,
+    score_rolling,
+    tabulate_terms,
+)
+
+MAX_WINDOW = (1 << 31) - 1  # labels, whose square must fit an int64
+
+
+class Codes(NamedTuple):
+    values: Array
+    n_codes: int  # the absent one among them
+    absent: int
+
+
+def window_codes(keys: Array, absent_key: int | None) -> Codes:
+    """A private copy of the keys as small codes. Unlike `number_keys`, this may leave gaps, and so need not count."""
+    keys = contiguous(keys)
+    low, high = key_range(keys)
+    if high - low < BYTE_CODES:
+        codes, n_codes = np.empty(len(keys), np.uint8), high - low + 1
+        offset_codes(keys, as_int64(low), high - low, codes)
+        found = [] if absent_key is None or not low <= absent_key <= high else [absent_key - low]
+    else:
+        codes, present = number_keys(keys)
+        n_codes, found = len(present), [] if absent_key is None else np.flatnonzero(present == absent_key).tolist()
+    return Codes(codes, n_codes, found[0]) if found else Codes(codes, n_codes + 1, n_codes)
+
+
+def terms_for(size: int, criterion: int) -> Terms:
+    if size > MAX_WINDOW:
+        raise ValueError(f"a window of {size:,} labels is past the limit of {MAX_WINDOW:,}")
+    terms, rises = np.empty(size + 1, np.int64), np.empty(size, np.int64)
+    return terms, rises, tabulate_terms(criterion, terms, rises), criterion
+
+
+def score_windows(codes: Codes, stride: int, terms: Terms, out: Array) -> Array:
+    """Exchanging a label costs about as much as counting four."""
+    score = score_rolling if 4 * stride < len(terms[1]) or stride == 1 else score_apart
+    score(codes.values, stride, codes.absent, np.zeros(codes.n_codes, np.uint32), terms, out)
+    return out
+
+
+def _checked_labels(column: Column, missing: str, name: str, is_counted: Array | None = None) -> Labels:
+    check_rows(name, len(column))
+    refuse_probabilities(fractions_of(column))
+    labels = as_labels(column)
+    if missing == "raise" and (n_missing := count_missing(labels, is_counted)):
+        raise missing_labels_error(name, n_missing)
+    return labels
+
+
+def impurity_of_windows(column: Column, size: int, stride: int, criterion: int, bits: float, missing: str) -> Array:
+    labels = _checked_labels(column, missing, "labels")
+    out = np.empty(max((len(labels) - size) // stride + 1, 0))
+    if not len(out):
+        return out
+    terms, absent_key = terms_for(size, criterion), labels.missing if missing == "drop" else None
+    stride = min(stride, len(labels))
+
+    def fill(tile: Tile) -> None:
+        first, some = tile[0].start * stride, out[tile]
+        keys = labels.keys[first : first + (len(some) - 1) * stride + size]
+        score_windows(window_codes(keys, absent_key), stride, terms, some)
+        if bits != 1:
+            some /= bits
+
+    # Each tile counts its first window afresh, so it must be several windows long.
+    run(fill, tiles(out.shape, max(max(tile_size(len(labels)) // 2, 2 * size) // stride, 1)))
+    return out
+
+
+def _run_ends(footprint: Array, axis: int) -> Array:
+    """Along an axis, 1 where a run of the footprint starts, and -1 just past its end."""
+    return np.diff(footprint.astype(np.int8), axis=axis, prepend=0, append=0)
+
+
+def impurity_of_neighbourhoods(
+    image: Array, footprint: Array, mask: Array | None, criterion: int, missing: str
+) -> Array:
+    """`footprint` and `mask` are boolean. The footprint's centre is at half its shape, rounded down."""
+    size = int(np.count_nonzero(footprint))
+    refuse_probability_slices(image, [(axis,) for axis in range(image.ndim)])
+    column = read_vector(image.reshape(-1), "image")
+    labels = _checked_labels(column, missing, "image", None if mask is None else mask.reshape(-1))
+    codes = window_codes(labels.keys, labels.missing if missing == "drop" else None)
+
+    # Slide along the axis that takes the fewest updates for each pixel, and lay that one out last.
+    along = min(
+        reversed(range(image.ndim)),
+        key=lambda axis: np.count_nonzero(_run_ends(footprint, axis)) + 2 * size / image.shape[axis],
+    )
+    order = [*range(along), *range(along + 1, image.ndim), along]
+    pixels: Array = codes.values.reshape(image.shape).transpose(order)
+    footprint = footprint.transpose(order)
+    ends = _run_ends(footprint, -1)
+    padded = np.full(np.add(pixels.shape, ends.shape) - 1, codes.absent, np.uint32)
+    within = tuple(slice(side // 2, side // 2 + n) for side, n in zip(footprint.shape, pixels.shape, strict=True))
+    np.copyto(padded[within], pixels, where=True if mask is None else mask.transpose(order))
+
+    def places(chosen: Array) -> Array:
+        return np.ravel_multi_index(chosen.nonzero(), padded.shape)
+
+    inside, leaving, entering = (places(chosen).astype(np.uint64) for chosen in (footprint, ends > 0, ends < 0))
+    starts, terms = places(np.ones((*pixels.shape[:-1], 1), bool)), terms_for(size, criterion)
+    flat, out = padded.reshape(-1), np.empty((len(starts), pixels.shape[-1]))
+
+    def fill(tile: Tile) -> None:
+        lines = starts[tile[0]] + (tile[-1].start if len(tile) > 1 else 0)
+        counts = np.zeros(codes.n_codes, np.uint32)
+        score_neighbourhoods(
+            flat, lines, (inside, leaving, entering), codes.absent, counts, terms, out[tile].reshape(-1)
+        )
+
+    run(
+        fill,
+        tiles(out.shape, max(max(tile_size(out.size * len(leaving)), 4 * size, codes.n_codes // 8) // len(leaving), 1)),
+    )
+    return np.ascontiguousarray(out.reshape(pixels.shape).transpose(np.argsort(order)))
