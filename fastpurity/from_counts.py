@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Mapping
+from functools import partial
 from typing import cast
 
 import numpy as np
 
-from ._algorithms.count_slices import impurity_of_counts
+from ._algorithms.count_slices import gain_of_table, impurity_of_counts
 from ._arrays.counting import cells_of
 from ._arrays.layout import contiguous, key_range
 from ._arrays.tiles import Axes
@@ -22,7 +23,7 @@ from ._results.scores import score_table
 from ._sources.device.namespace import beside
 from ._sources.device.slices import are_valid_counts, count_slices_on_device
 from .kernels.encode.conversions import check_weights
-from .kernels.score.criteria import ENTROPY, GINI, describe
+from .kernels.score.criteria import ENTROPY, GINI, impurity_of
 from .typing import Criterion, IntoCounts, IntoTable
 
 
@@ -32,8 +33,9 @@ def _stacked(table: Table, name: str) -> Array:
 
 def _read_counts(counts: Foreign, name: str) -> Array:
     """Numbers in their own shape, not yet checked. Of a mapping, such as a `Counter`, the values."""
-    if type(counts) is not np.ndarray:
-        counts = list(counts.values()) if isinstance(counts, Mapping) else read_grid(counts, name)
+    if type(counts) is np.ndarray and counts.dtype.kind in "iufb" and counts.ndim and counts.size:
+        return counts
+    counts = list(counts.values()) if isinstance(counts, Mapping) else read_grid(counts, name)
     is_array = isinstance(counts, np.ndarray) and not counts.dtype.names
     if not is_array and (table := read_table(counts, name)) is not None:
         counts = _stacked(table, name)
@@ -48,15 +50,15 @@ def _read_counts(counts: Foreign, name: str) -> Array:
 
 def _checked(counts: Array, name: str) -> Array:
     """Flat, as int64 or float64."""
-    flat = contiguous(counts.reshape(-1))
+    flat = contiguous(counts.ravel())
     if flat.dtype == np.int64 and key_range(flat)[0] >= 0:
         return flat
     return cast(Array, checked_amounts(flat, name, are_summed=False).values)
 
 
-def _refuse_invalid(counts: Array) -> None:
+def _refuse_invalid(name: str, counts: Array) -> None:
     if check_weights(counts)[0]:
-        raise ValueError("counts must be finite and not negative, with none missing")
+        raise ValueError(f"{name} must be finite and not negative, with none missing")
 
 
 def _no_total(name: str) -> ValueError:
@@ -71,12 +73,11 @@ def _impurity(given: Foreign, criterion: int, axis: int | Axes | None) -> Foreig
     counts = _read_counts(given, "counts")
     axes = read_axes(axis, counts.ndim)
     if len(axes) < counts.ndim:
-        return beside(given, impurity_of_counts(counts, axes, criterion, _refuse_invalid))
+        return beside(given, impurity_of_counts(counts, axes, criterion, partial(_refuse_invalid, "counts")))
     if counts.size > SMALL:
-        value = float(impurity_of_counts(counts, axes, criterion, _refuse_invalid))
+        value = float(impurity_of_counts(counts, axes, criterion, partial(_refuse_invalid, "counts")))
     else:
-        parent = describe(_checked(counts, "counts"), criterion)
-        value = parent.impurity if parent.size else math.nan
+        value = impurity_of(_checked(counts, "counts"), criterion)
     if math.isnan(value):
         raise _no_total("counts")
     return value
@@ -159,6 +160,8 @@ def gain_from_counts(table: IntoTable, criterion: Criterion = "entropy", *, base
     counts = _read_counts(table, "table")
     if counts.ndim != 2:
         raise ValueError(f"table must have a row per branch and a column per class, not the shape {counts.shape}")
+    if counts.size > SMALL and not math.isnan(gain := gain_of_table(counts, code, partial(_refuse_invalid, "table"))):
+        return gain / bits
     if not len((cells := cells_of(_checked(counts, "table").reshape(counts.shape))).counts):
         raise _no_total("the table's counts")
     scores = score_table(cells)

@@ -6,10 +6,11 @@ import numpy as np
 
 from ._algorithms.count_slices import impurity_by_level
 from ._algorithms.slices import impurity_along
-from ._arrays.layout import contiguous
+from ._arrays.layout import contiguous, converted
 from ._arrays.numbering import recoded
 from ._arrays.tiles import Axes
-from ._columns.grids import read_grid, refuse_one_hot
+from ._arrays.tuning import FEW_ROWS
+from ._columns.grids import may_be_grid, read_grid, refuse_one_hot
 from ._columns.kinds import Encoded
 from ._columns.labels import as_labels, known_classes, number_classes
 from ._columns.objects import code_points
@@ -22,11 +23,11 @@ from ._results.counts import ClassCounts
 from ._results.grouped import GroupedImpurity
 from ._sources import source_of
 from ._sources.protocol import Given
-from .kernels.count.counters import impurity_of_few
+from .kernels.base.rows import OptionalArray
+from .kernels.count.few import impurity_of_few
 from .kernels.score.criteria import ENTROPY, GINI
 from .typing import Criterion, IntoColumn, IntoTable, Missing
 
-_FEW_ROWS = 1 << 11  # up to here, reading them twice in one call is quicker than any other route
 _INTEGERS = {np.dtype(code) for code in np.typecodes["AllInteger"]}
 
 
@@ -49,16 +50,17 @@ def encode(values: IntoColumn) -> Encoded:
     >>> encoded.codes.tolist(), encoded.classes.tolist()
     ([1, -1, 0, 1], ['a', 'b'])
     """
-    if isinstance(grid := read_grid(values, "values"), np.ndarray) and grid.ndim > 1:
-        refuse_one_hot(grid, "values")
-        grid = grid.reshape(-1)
-    labels = as_labels(read_column(grid, "values"))
-    check_rows("values", len(labels))
+    if may_be_grid(values) and isinstance(values := read_grid(values, "values"), np.ndarray) and values.ndim > 1:
+        refuse_one_hot(values, "values")
+        values = values.reshape(-1)
+    labels = as_labels(read_column(values, "values"))
+    check_rows("values", len(labels.keys))
     codes, classes, has_missing = number_classes(labels, labels.keys)
+    if not has_missing:
+        return Encoded(converted(codes, np.int32), classes)
     mapping = np.arange(len(classes), dtype=np.int32)
-    if has_missing:
-        mapping[-1], classes = -1, known_classes(classes)
-    return Encoded(recoded(codes, 0, mapping), classes)
+    mapping[-1] = -1
+    return Encoded(recoded(codes, 0, mapping), known_classes(classes))
 
 
 def class_counts(
@@ -87,16 +89,10 @@ def class_counts(
     return source_of(Given(labels, sample_weight, missing, None, "x", "labels")).class_counts()
 
 
-def _few_keys(labels: object) -> Array | None:
-    """Short input whose keys need no reading."""
-    if type(labels) is np.ndarray:
-        is_few = labels.ndim == 1 and 0 < len(labels) <= _FEW_ROWS and labels.dtype in _INTEGERS
-        return contiguous(labels) if is_few else None
-    if type(labels) is str and 0 < len(labels) <= _FEW_ROWS:
-        return code_points(labels)
-    if type(labels) is bytes and 0 < len(labels) <= _FEW_ROWS:
-        return np.frombuffer(bytearray(labels), np.uint8)
-    return None
+def _few_characters(text: object) -> OptionalArray:
+    if not isinstance(text, (str, bytes)) or not 0 < len(text) <= FEW_ROWS:
+        return None
+    return code_points(text) if isinstance(text, str) else np.frombuffer(bytearray(text), np.uint8)
 
 
 def _measure(
@@ -106,9 +102,10 @@ def _measure(
         check_missing(missing)
         values = impurity_along(labels, criterion, axis, sample_weight, missing)
         return values if bits == 1 else values / bits
-    if sample_weight is None and missing == "raise" and (keys := _few_keys(labels)) is not None:
-        value = impurity_of_few(keys, criterion)
-        if value >= 0:
+    if sample_weight is None and missing == "raise":
+        keys = labels if type(labels) is np.ndarray else _few_characters(labels)
+        is_few = keys is not None and keys.ndim == 1 and 0 < len(keys) <= FEW_ROWS and keys.dtype in _INTEGERS
+        if is_few and (value := impurity_of_few(contiguous(keys), criterion)) >= 0:
             return value / bits
     return source_of(Given(labels, sample_weight, missing, None, "x", "labels")).impurity(criterion) / bits
 

@@ -31,18 +31,19 @@ def _read_array(values: object, name: str) -> Array:
         return read_grid([list(grid)], name)[0]
     if is_lazy(grid):
         raise TypeError(f"{name} is a Dask collection; use its map_overlap, with the footprint's radius as the depth")
-    if not hasattr(grid, "__array__"):
+    if not hasattr(grid, "__array__") or not np.ndim(grid):
         raise TypeError(f"{name} must be an array, not {type(values).__name__}")
     return np.asanyarray(grid)
 
 
-def _read_footprint(footprint: int | ArrayLike, n_dimensions: int) -> Array:
+def _read_footprint(footprint: int | ArrayLike, shape: tuple[int, ...]) -> Array:
     if isinstance(footprint, Real):
-        return np.ones([_read_size("footprint", cast(int, footprint))] * n_dimensions, bool)
+        side = _read_size("footprint", cast(int, footprint))
+        return np.ones([min(side, 2 * n + 1) for n in shape], bool)  # a larger one reaches no other pixel
     inside = _read_array(footprint, "footprint") > 0
-    if inside.ndim != n_dimensions or not inside.any():
+    if inside.ndim != len(shape) or not inside.any():
         raise ValueError(
-            f"footprint must have the image's {n_dimensions} dimensions and some positive element, or be the side of "
+            f"footprint must have the image's {len(shape)} dimensions and some positive element, or be the side of "
             f"a square; it has the shape {inside.shape} and {inside.sum()} such elements"
         )
     return inside
@@ -133,5 +134,5 @@ def local_impurity(
     is_counted = None if mask is None else _read_array(mask, "mask") > 0
     if is_counted is not None and is_counted.shape != pixels.shape:
         raise ValueError(f"mask must have the image's shape {pixels.shape}, not {is_counted.shape}")
-    values = impurity_of_neighbourhoods(pixels, _read_footprint(footprint, pixels.ndim), is_counted, code, missing)
+    values = impurity_of_neighbourhoods(pixels, _read_footprint(footprint, pixels.shape), is_counted, code, missing)
     return beside(image, values if bits == 1 else values / bits)

@@ -144,6 +144,10 @@ def test_weights_of_a_slice_follow_the_order_of_the_axes():
     labels, weights = rng.integers(0, 3, (4, 2, 4)), rng.random((4, 4))
     expected = [fp.gini(labels[:, j].T, sample_weight=weights) for j in range(2)]
     assert fp.gini(labels, axis=(2, 0), sample_weight=weights) == near(expected)
+    frame = pd.DataFrame(labels[:, 0])
+    assert fp.gini(frame, axis=0, sample_weight=pd.DataFrame(weights)) == near(
+        fp.gini(labels[:, 0], axis=0, sample_weight=weights)
+    )
 
 
 @pytest.mark.parametrize("dtype", ["f2", "f4", "f8", "i8", "u1"])
@@ -161,6 +165,19 @@ def test_rows_of_counts_match_the_oracle(shape, dtype):
         assert measure(counts.T.copy(), axis=0) == expected
         assert not np.signbit(measure(counts)).any()
         assert measure(counts, axis=None) == near(measure(counts.ravel()))
+
+
+@pytest.mark.parametrize("shape", [(1500, 3), (4, 1500)])
+def test_gains_of_large_tables(shape):
+    rng = np.random.default_rng(0)
+    table = rng.integers(0, 3, shape) * (np.arange(shape[0]) != 1)[:, None]
+    x, y = np.indices(shape)
+    for criterion, measure in [("entropy", fp.information_gain), ("gini", fp.gini_gain)]:
+        for scale in (1, 0.1, 5e-324, 1e307):
+            assert fp.gain_from_counts(table * scale, criterion) == near(measure(x, y, sample_weight=table))
+        assert fp.gain_from_counts(np.outer(*(rng.integers(1, 999, n) for n in shape)), criterion) == 0
+    with pytest.raises(ValueError, match="table must be finite"):
+        fp.gain_from_counts(table - 1)
 
 
 def test_probabilities_are_read_as_they_are():

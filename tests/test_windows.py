@@ -53,6 +53,9 @@ def test_long_windows_bases_and_short_input():
     labels = np.random.default_rng(0).integers(0, 50_000, 700_000)
     values = fp.rolling_impurity(labels, 200_000, base=10)
     assert_near(values[::250_000], [fp.entropy(labels[at : at + 200_000], base=10) for at in (0, 250_000, 500_000)])
+    for size in (1 << 17, 3_000_001):  # rounding adds up most where all labels differ
+        assert_near(fp.rolling_impurity(np.arange(size + 2), size), math.log2(size))
+    assert not fp.rolling_impurity(np.ones(300_000), 200_001).any()
     assert fp.rolling_impurity("ab", 3).shape == (0,)
     assert fp.rolling_impurity("abb", 2, step=10**30).tolist() == [1]
 

@@ -7,7 +7,10 @@ import numpy as np
 from .._arrays.layout import contiguous
 from .._arrays.threads import over_slices
 from .._arrays.tiles import Axes, end_to_end, map_slices
+from .._arrays.tuning import SMALL
 from .._numba.decorators import Array
+from ..kernels.base.sums import SUM
+from ..kernels.score.cell_scores import gain_of_rows
 from ..kernels.score.count_rows import SHORT_ROW, score_long_rows, score_short_rows
 from ..kernels.score.criteria import impurities
 
@@ -47,4 +50,13 @@ def impurity_of_counts(
     counts: Array, axes: Axes, criterion: int, check: Callable[[Array], object] | None = None
 ) -> Array:
     """`impurity_of_rows` for the slices along `axes`, on all cores."""
+    if axes == (1,) and counts.ndim == 2 and counts.size <= SMALL:
+        return impurity_of_rows(counts, criterion, check)
     return map_slices(lambda rows: impurity_of_rows(rows, criterion, check), [counts], axes)
+
+
+def gain_of_table(table: Array, criterion: int, check: Callable[[Array], object]) -> float:
+    """`gain_of_rows`, which needs no list of cells. `check` is as for `impurity_of_rows`."""
+    table = table if table.dtype in _READ_AS_THEY_ARE else table.astype(np.float64)
+    of_rows, class_sizes = impurity_of_counts(table, (1,), criterion, check), np.zeros(table.shape[1], SUM)
+    return gain_of_rows(contiguous(end_to_end(table)), of_rows, class_sizes, criterion)

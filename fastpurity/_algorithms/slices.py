@@ -28,7 +28,7 @@ from .._sources.memory.source import MemorySource
 from .._sources.protocol import Given
 from ..kernels.base.sums import SUM
 from ..kernels.count.windows import score_weighted
-from ..kernels.score.criteria import describe
+from ..kernels.score.criteria import impurity_of
 from .windows import score_windows, terms_for, window_codes
 
 _LONG_SLICE = 1 << 16  # labels, from which a slice is worth counting on its own
@@ -51,7 +51,8 @@ def _as_array(table: Table) -> Array:
 def _weights_along(sample_weight: Foreign, shape: Axes, axes: Axes) -> Array:
     """In the labels' shape, from weights of that shape or of a slice's."""
     weights, slice_shape = read_grid(sample_weight, "sample_weight"), tuple(shape[axis] for axis in axes)
-    is_grid = isinstance(weights, np.ndarray) and weights.ndim > 1
+    is_grid = np.ndim(weights) > 1
+    weights = np.asanyarray(weights) if is_grid else weights
     if (weights.shape not in (shape, slice_shape)) if is_grid else len(axes) != 1:
         raise ValueError(f"sample_weight must have the labels' shape {shape}, or a slice's, {slice_shape}")
     given_shape = weights.shape if is_grid else slice_shape
@@ -79,8 +80,7 @@ class _Scorer:
 
     def of_column(self, column: Column, weights: Array | None) -> float:
         labels, missing = self._read(column, weights)
-        node = describe(class_sizes(labels, weights, missing), self.criterion)
-        return node.impurity if node.size else math.nan
+        return impurity_of(class_sizes(labels, weights, missing), self.criterion)
 
     def of_rows(self, rows: Array, weights: Array | None = None) -> Array:
         column, width = read_vector(end_to_end(rows), "labels"), rows.shape[1]
@@ -112,7 +112,7 @@ def _of_frame_columns(table: Table, scorer: _Scorer, sample_weight: Foreign) -> 
         return scorer.of_column(column, own_weights), fractions_of(column)
 
     positions = range(shape[1])
-    is_worth_threads = table.n_rows > HEAVY_THREAD_ROWS and shape[1] >= available()
+    is_worth_threads = table.n_rows > HEAVY_THREAD_ROWS and shape[1] >= 4 * available()  # else each column takes all
     values, fractions = zip(*(run(score, positions) if is_worth_threads else map(score, positions)), strict=True)
     totals, n_fractional = zip(*fractions, strict=True)
     refuse_probabilities(Fractions(np.array(totals), sum(n_fractional)))

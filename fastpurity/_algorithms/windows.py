@@ -1,5 +1,7 @@
 """The impurity of windows along a column, and of the neighbourhoods of an image's pixels."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -23,8 +25,10 @@ from ..kernels.count.windows import (
     score_rolling,
     tabulate_terms,
 )
+from ..kernels.score.criteria import ENTROPY
 
 MAX_WINDOW = (1 << 31) - 1  # labels, whose square must fit an int64
+_ONE_TABLE = 1 << 17  # labels, up to which terms have 40 bits of fraction, and so are within 1e-12
 
 
 class Codes(NamedTuple):
@@ -47,18 +51,28 @@ def window_codes(keys: Array, absent_key: int | None) -> Codes:
     return Codes(codes, n_codes, found[0]) if found else Codes(codes, n_codes + 1, n_codes)
 
 
-def terms_for(size: int, criterion: int) -> Terms:
+def terms_for(size: int, criterion: int) -> list[Terms]:
+    """A long window leaves too few bits for its terms' fractions, and is scored again on what they lost."""
     if size > MAX_WINDOW:
         raise ValueError(f"a window of {size:,} labels is past the limit of {MAX_WINDOW:,}")
-    terms, rises = np.empty(size + 1, np.int64), np.empty(size, np.int64)
-    return terms, rises, tabulate_terms(criterion, terms, rises), criterion
+    tables = []
+    for is_remainder in (False, True) if criterion == ENTROPY and size > _ONE_TABLE else (False,):
+        terms, rises = np.empty(size + 1, np.int64), np.empty(size, np.int64)
+        tables.append((terms, rises, tabulate_terms(criterion, is_remainder, terms, rises), criterion))
+    return tables
 
 
-def score_windows(codes: Codes, stride: int, terms: Terms, out: Array) -> Array:
-    """Exchanging a label costs about as much as counting four."""
-    score = score_rolling if 4 * stride < len(terms[1]) or stride == 1 else score_apart
-    score(codes.values, stride, codes.absent, np.zeros(codes.n_codes, np.uint32), terms, out)
+def _add_up(score: Callable[[Array, Terms, Array], None], n_codes: int, tables: list[Terms], out: Array) -> Array:
+    score(np.zeros(n_codes, np.uint32), tables[0], out)
+    for table in tables[1:]:
+        out += _add_up(score, n_codes, [table], np.empty_like(out))
     return out
+
+
+def score_windows(codes: Codes, stride: int, tables: list[Terms], out: Array) -> Array:
+    """Exchanging a label costs about as much as counting four."""
+    score = score_rolling if 4 * stride < len(tables[0][1]) or stride == 1 else score_apart
+    return _add_up(partial(score, codes.values, stride, codes.absent), codes.n_codes, tables, out)
 
 
 def _checked_labels(column: Column, missing: str, name: str, is_counted: Array | None = None) -> Labels:
@@ -127,13 +141,10 @@ def impurity_of_neighbourhoods(
 
     def fill(tile: Tile) -> None:
         lines = starts[tile[0]] + (tile[-1].start if len(tile) > 1 else 0)
-        counts = np.zeros(codes.n_codes, np.uint32)
-        score_neighbourhoods(
-            flat, lines, (inside, leaving, entering), codes.absent, counts, terms, out[tile].reshape(-1)
-        )
+        score = partial(score_neighbourhoods, flat, lines, (inside, leaving, entering), codes.absent)
+        _add_up(score, codes.n_codes, terms, out[tile].reshape(-1))
 
-    run(
-        fill,
-        tiles(out.shape, max(max(tile_size(out.size * len(leaving)), 4 * size, codes.n_codes // 8) // len(leaving), 1)),
-    )
+    # A tile has enough work to pay for its first window and for its table of counts.
+    n_updates = max(tile_size(out.size * len(leaving)), 4 * size, codes.n_codes // 8)
+    run(fill, tiles(out.shape, max(n_updates // len(leaving), 1)))
     return np.ascontiguousarray(out.reshape(pixels.shape).transpose(np.argsort(order)))

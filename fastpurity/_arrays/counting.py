@@ -8,13 +8,15 @@ import numpy as np
 from .._numba.decorators import Array
 from ..kernels.base.sums import new_sums, rounded_sums
 from ..kernels.count.cells import add_runs, compact, count_filled, list_cells
+from ..kernels.count.counters import BYTE_CODES
+from ..kernels.count.few import tally_few, tally_few_pairs
 from ..kernels.encode.hash_table import HEAD
-from .dense import Dense, count_dense, keys_in
+from .dense import Dense, count_dense, keys_from, keys_in
 from .hashing import hash_items
 from .layout import as_int64, contiguous, optional_rows
 from .numbering import number_few, number_keys
 from .sorting import sort_together
-from .tuning import SMALL
+from .tuning import FEW_ROWS, SMALL
 
 _SAMPLE = 1 << 11  # keys from which their variety is judged
 _CHUNK = 1 << 21  # rows of far-apart keys at a time, which bounds the memory for their codes
@@ -58,7 +60,8 @@ def _dense_cells(table: Dense, level_keys: Array, class_keys: Array) -> Cells:
 
 def cells_of(table: Array) -> Cells:
     """The cells of a dense levels x classes table."""
-    return _listed_cells(contiguous(table.ravel()), table.shape[1], *map(np.arange, table.shape))
+    n_levels, n_classes = table.shape
+    return _listed_cells(contiguous(table.ravel()), n_classes, np.arange(n_levels), np.arange(n_classes))
 
 
 def _in_chunks(
@@ -105,13 +108,30 @@ def count_keys(keys: Array, weights: Array | None) -> tuple[Array, Array]:
     """The keys that have any weight, ascending, and their counts."""
     if not len(keys):
         return keys, rounded_sums(new_sums(0, weights))
+    if weights is None and len(keys) <= FEW_ROWS:
+        present, counts = np.empty(BYTE_CODES, keys.dtype), np.empty(BYTE_CODES, np.int64)
+        if n_present := tally_few(contiguous(keys), present, counts):
+            return present[:n_present], counts[:n_present]
     table = count_dense(None, keys, weights)
     keys, counts = _in_chunks(_count_sparse, [keys], weights) if table is None else nonzero(table, keys.dtype)
     return keys, counts
 
 
+def _count_few_pairs(x: Array, y: Array, weights: Array | None) -> Cells | None:
+    if weights is not None or not 0 < len(y) <= FEW_ROWS:
+        return None
+    cells = np.empty((3, len(y) + 1), np.int64)
+    n, (x_low, n_levels, y_low, n_classes) = tally_few_pairs(contiguous(x), contiguous(y), cells)
+    if not n:
+        return None
+    level_keys, class_keys = keys_from(x_low, n_levels, x.dtype), keys_from(y_low, n_classes, y.dtype)
+    return Cells(cells[0, :n], cells[1, :n], cells[2, :n], level_keys, class_keys)
+
+
 def _count_numbered(x: Array, y: Array, weights: Array | None) -> Cells:
     (x, level_keys), (y, class_keys) = number_keys(x), number_keys(y)
+    if (few := _count_few_pairs(x, y, weights)) is not None:
+        return Cells(*few[:3], level_keys, class_keys)
     if (table := count_dense(x, y, weights)) is not None:
         return _dense_cells(table, level_keys[table.levels.low :], class_keys[table.classes.low :])
     cells = x * np.int64(len(class_keys))
@@ -126,6 +146,8 @@ def _count_sparse_pairs(x: Array, y: Array, weights: Array | None) -> tuple[Arra
 
 
 def count_pairs(x: Array, y: Array, weights: Array | None) -> Cells:
+    if (cells := _count_few_pairs(x, y, weights)) is not None:
+        return cells
     if (table := count_dense(x, y, weights)) is not None:
         return _dense_cells(table, keys_in(table.levels, x.dtype), keys_in(table.classes, y.dtype))
     if len(x) > _CHUNK and not (_is_varied(x) or _is_varied(y)):

@@ -55,9 +55,12 @@ class _TooSparse(Exception):
 _ONE = Span(0, 1)
 
 
+def keys_from(low: int, size: int, dtype: np.dtype) -> Array:
+    return (np.arange(size) + as_int64(low)).astype(dtype, copy=False) if low else np.arange(size, dtype=dtype)
+
+
 def keys_in(span: Span, dtype: np.dtype) -> Array:
-    offsets = np.arange(span.size)
-    return (offsets + as_int64(span.low) if span.low else offsets).astype(dtype, copy=False)
+    return keys_from(span.low, span.size, dtype)
 
 
 def _span_of(keys: Array | None) -> Span:

@@ -111,14 +111,18 @@ def _metadata_at(address: int | None) -> dict[bytes, bytes]:
 
 def _field_of(schema: _Schema) -> Field:
     dictionary = _field_of(schema.dictionary.contents) if schema.dictionary else None
-    children = [_field_of(child.contents) for child in schema.children[: schema.n_children]]
+    children = (
+        [_field_of(child.contents) for child in schema.children[: schema.n_children]] if schema.n_children else []
+    )
     name, is_ordered = (schema.name or b"").decode(), bool(schema.flags & _ORDERED_FLAG)
     return Field(schema.format.decode(), name, _metadata_at(schema.metadata), is_ordered, dictionary, children)
 
 
 def _block_of(array: _Array, owner: _Owner) -> Block:
     dictionary = _block_of(array.dictionary.contents, owner) if array.dictionary else None
-    children = [_block_of(child.contents, owner) for child in array.children[: array.n_children]]
+    children = (
+        [_block_of(child.contents, owner) for child in array.children[: array.n_children]] if array.n_children else []
+    )
     buffers = array.buffers[: array.n_buffers]
     has_nulls = bool(array.null_count and buffers and buffers[0])
     return Block(array.length, array.offset, has_nulls, buffers, dictionary, children, owner)

@@ -16,6 +16,8 @@ from .libraries import Foreign, derives_from, is_a, type_of
 from .numpy import read_vector
 from .objects import object_array, read_objects
 
+_POLARS_NUMBERS = {"Float32", "Float64", *(f"{kind}{bits}" for kind in ("Int", "UInt") for bits in (8, 16, 32, 64))}
+
 
 def _read_pyarrow(column: Foreign, name: str) -> Column:
     is_chunked = is_a(column, "pyarrow", "ChunkedArray")
@@ -64,10 +66,15 @@ def _read_pandas(column: Foreign, name: str) -> Column:
 
 
 def _read_polars(column: Foreign, name: str) -> Column:
-    if column.dtype == sys.modules["polars"].Object:
+    dtype = type(column.dtype).__name__
+    if dtype in _POLARS_NUMBERS and not column.null_count() and column.n_chunks() == 1:
+        return Values(column.to_numpy())  # the same memory, sooner than by exporting it
+    if dtype == "Object":
         return read_objects(column.to_list(), name)
     read = read_arrow(export(column), name, column.to_list)
-    return replace(read, declared_order=None) if isinstance(read, Labels) else read  # an Enum only names its values
+    if isinstance(read, Labels):
+        read.declared_order = None  # an Enum only names its values
+    return read
 
 
 @lru_cache(1024)

@@ -1,7 +1,7 @@
 """Arrays of several dimensions, as columns of all their elements."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 from contextlib import suppress
 from itertools import chain
 from types import ModuleType
@@ -24,7 +24,7 @@ from .weights import Weights, read_floats
 
 def _is_nested(values: Foreign) -> bool:
     """A list of tuples is not: those are labels."""
-    is_filled = isinstance(values, list | tuple) and values
+    is_filled = isinstance(values, (list, tuple)) and values
     return bool(is_filled and (isinstance(values[0], list) or getattr(values[0], "ndim", 0)))
 
 
@@ -39,7 +39,7 @@ def _stacked(rows: Sequence[Foreign], name: str) -> Array:
     shape = [len(rows)]
     while _is_nested(rows):
         rows = [as_numpy(row) if is_tensor(row) else row for row in rows]
-        lengths = {len(row) if isinstance(row, list | tuple | np.ndarray) else None for row in rows}
+        lengths = {len(row) if isinstance(row, Sized) and not isinstance(row, str) else None for row in rows}
         if len(lengths) > 1:
             raise ValueError(f"the rows of {name} differ in length")
         if all(type(row) is np.ndarray and (row.dtype, row.shape) == (rows[0].dtype, rows[0].shape) for row in rows):
@@ -53,8 +53,8 @@ def read_grid(values: Foreign, name: str) -> Foreign:
     """Tensors, buffers and nested lists as NumPy arrays. Anything else comes back as it is."""
     if isinstance(values, np.ndarray):
         return np.asarray(values) if isinstance(values, np.matrix) else values
-    if is_tensor(values := unwrapped(values)):
-        return as_numpy(values)
+    if is_tensor(values):
+        return as_numpy(values) if is_tensor(values := unwrapped(values)) else values
     return _stacked(values, name) if _is_nested(values) else values
 
 
@@ -72,8 +72,7 @@ def refuse_one_hot(grid: Foreign, name: str, xp: ModuleType = np) -> None:
     if grid.ndim != 2 or grid.shape[1] < 2 or not grid.shape[0] > 0:  # Dask's may be NaN
         return
     for rows in (grid[:1, :], grid):
-        is_one = rows if rows.dtype == xp.bool else rows == 1
-        if not xp.all(xp.count_nonzero(is_one, axis=1) == 1) or xp.count_nonzero(rows) != rows.shape[0]:
+        if not xp.all(xp.count_nonzero(rows == 1, axis=1) == 1) or xp.count_nonzero(rows) != rows.shape[0]:
             return
     raise ValueError(
         f"{name} looks like a one-hot matrix, whose elements are not its labels; pass .argmax(axis=1) for those, "
@@ -114,8 +113,8 @@ def _check_shapes(arguments: dict[str, Foreign]) -> None:
     if len(set(shapes.values())) > 1:
         found = ", ".join(f"{name} is {shape or 'no array'}" for name, shape in shapes.items())
         raise ValueError(
-            f"arrays pair up element by element, so they must have one shape, but {found}. For the columns of a table, "
-            "use joint or rank_features"
+            f"arrays pair up element by element, so they must have one shape, but {found}. To pair an array with a "
+            "column, pass its .ravel(); for the columns of a table, use joint or rank_features"
         )
 
 

@@ -54,8 +54,10 @@ def narrowed(items: Array) -> Array:
 def _read_numbers(items: Sequence[Any]) -> Values | None:
     """The quick ways for lists of plain integers or floats."""
     if type(items[0]) is int:
-        with suppress(TypeError, ValueError):
+        try:
             return Values(np.frombuffer(bytearray(items), np.uint8).astype(np.int64))
+        except (TypeError, ValueError):  # `suppress` would take as long as a short list does
+            pass
         with suppress(TypeError, OverflowError):
             return Values(np.frombuffer(array.array("q", items), np.int64))
     if type(items[0]) in (float, np.float64, int, type(None)):

@@ -17,6 +17,8 @@ from .numpy import read_vector
 from .objects import code_points, object_array, read_objects
 from .tensors import as_numpy, is_on_device, is_tensor, unwrapped
 
+_SCALARS = (int, float, str)
+
 
 def title_of(name: Hashable) -> str:
     """A column, in an error message."""
@@ -62,6 +64,14 @@ def _rows_as_table(rows: Sequence[Any], name: str) -> Table:
     return Table(range(len(columns)), len(rows), columns.__getitem__)
 
 
+def _tensor_as_table(tensor: Foreign, name: str) -> Table | None:
+    if getattr(tensor, "ndim", 2) != 2 or is_lazy(tensor):
+        return None
+    if is_on_device(tensor):  # a column at a time crosses to the host
+        return Table(range(tensor.shape[1]), tensor.shape[0], lambda position: tensor[:, position])
+    return read_table(as_numpy(tensor), name)
+
+
 def read_table(values: Foreign, name: str, row_types: tuple[type, ...] = (list, tuple, np.ndarray)) -> Table | None:
     """`None` if `values` is not two-dimensional."""
     if isinstance(values, np.ndarray):
@@ -72,7 +82,7 @@ def read_table(values: Foreign, name: str, row_types: tuple[type, ...] = (list, 
             return None
         array = np.asarray(values) if isinstance(values, np.matrix) else values
         return Table(range(array.shape[1]), len(array), lambda position: array[:, position], array)
-    if isinstance(values, list | tuple):
+    if isinstance(values, (list, tuple)):
         is_nested = values and isinstance(values[0], row_types) and values[0] is not np.ma.masked
         return _rows_as_table(values, name) if is_nested else None
     if is_a(values, "pandas", "DataFrame"):
@@ -81,17 +91,15 @@ def read_table(values: Foreign, name: str, row_types: tuple[type, ...] = (list, 
         return Table(values.columns, len(values), values.to_series)
     if is_a(values, "pyarrow", "Table", "RecordBatch"):
         return Table(values.schema.names, len(values), values.column)
+    if is_tensor(values):
+        return _tensor_as_table(unwrapped(values), name)
     if hasattr(type(values), "__arrow_c_stream__") and not is_series(values):
         stream = export(values)
         n_rows = sum(block.length for block in stream.blocks)
         if stream.field.layout != "+s":
             return Table([None], n_rows, lambda _: stream)
         return Table([column.name for column in stream.field.children], n_rows, stream.child)
-    if not is_tensor(values) or getattr(values := unwrapped(values), "ndim", 2) != 2 or is_lazy(values):
-        return None
-    if is_on_device(values):
-        return Table(range(values.shape[1]), values.shape[0], lambda position: values[:, position])
-    return read_table(as_numpy(values), name)
+    return None
 
 
 def _refuse_unusable(values: Foreign, name: str) -> None:
@@ -116,6 +124,8 @@ def _refuse_unusable(values: Foreign, name: str) -> None:
 def read_column(values: Foreign, name: str) -> Column:
     if type(values) is np.ndarray and values.ndim == 1 and not values.dtype.names:
         return read_vector(values, name)
+    if type(values) is list and values and isinstance(values[0], _SCALARS):
+        return read_objects(values, name)
     if (column := read_series(values, name)) is not None:
         return column
     if isinstance(values, Column):
@@ -133,7 +143,7 @@ def read_column(values: Foreign, name: str) -> Column:
                 "give axis=0 to entropy or gini, or use rank_features"
             )
         return read_column(table.source(0), name)
-    if isinstance(values, list | tuple):
+    if isinstance(values, (list, tuple)):
         return read_objects(values, name)
     if isinstance(values, np.ndarray):
         if values.ndim != 1:

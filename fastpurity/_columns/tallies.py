@@ -4,8 +4,8 @@ import numpy as np
 
 from .._arrays.counting import Cells, count_keys, count_pairs, nonzero
 from .._arrays.dense import count_dense
+from .._arrays.tuning import FEW_ROWS
 from .._numba.decorators import Array
-from ..kernels.base.sums import rounded_sums
 from .kinds import Labels
 from .labels import count_missing
 from .refusals import missing_labels_error
@@ -27,9 +27,10 @@ def count_labels(labels: Labels, weights: Array | None, missing: str, name: str)
 
 
 def class_sizes(labels: Labels, weights: Array | None, missing: str) -> Array:
-    """The counts alone, in any order and perhaps among zeros."""
-    if labels.missing is None and (table := count_dense(None, labels.keys, weights)) is not None:
-        return rounded_sums(table.counts) if len(table.counts) <= len(labels) else nonzero(table, np.int64)[1]
+    """The counts or sums alone, in any order and perhaps among zeros."""
+    is_few = weights is None and len(labels.keys) <= FEW_ROWS
+    if labels.missing is None and not is_few and (table := count_dense(None, labels.keys, weights)) is not None:
+        return table.counts if len(table.counts) <= len(labels.keys) else nonzero(table, np.int64)[1]
     return count_labels(labels, weights, missing, "labels")[1]
 
 

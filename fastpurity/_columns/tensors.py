@@ -19,7 +19,8 @@ _FRAME_PROTOCOLS = ("columns", "hasnans", "isna", "__arrow_c_array__", "__arrow_
 @lru_cache(1024)
 def is_tensor_type(kind: type) -> bool:
     """Whether it is a buffer or an array, and neither NumPy's own nor a data frame or its column."""
-    if issubclass(kind, np.ndarray | np.generic) or any(hasattr(kind, name) for name in _FRAME_PROTOCOLS):
+    is_frame = any(hasattr(kind, name) for name in _FRAME_PROTOCOLS) and not hasattr(kind, "dims")  # as xarray has
+    if is_frame or issubclass(kind, np.ndarray | np.generic):
         return False
     return issubclass(kind, _BUFFERS) or any(hasattr(kind, name) for name in _ARRAY_PROTOCOLS)
 
@@ -34,6 +35,8 @@ def is_on_device(values: Foreign) -> bool:
 
 def unwrapped(values: Foreign) -> Foreign:
     """An array without the names or gradients around it, wherever it lies. Anything else comes back as it is."""
+    if not is_tensor_type(type_of(values)):
+        return values
     if is_a(values, "xarray", "DataArray", "Variable"):
         return values.data
     return values.detach() if is_a(values, "torch", "Tensor") else values

@@ -12,7 +12,7 @@ from .._columns.labels import joined_classes, list_classes
 from .._columns.options import bits_per_digit
 from .._columns.weights import Weights, checked_amounts
 from .._numba.decorators import Array
-from ..kernels.score.criteria import ENTROPY, GINI, describe
+from ..kernels.score.criteria import ENTROPY, GINI, impurity_of
 
 
 def joined_counts(lists: Sequence[Array]) -> Weights:
@@ -47,7 +47,7 @@ class ClassCounts:
         -------
         float
         """
-        return describe(contiguous(self.counts), ENTROPY).impurity / bits_per_digit(base)
+        return impurity_of(contiguous(self.counts), ENTROPY) / bits_per_digit(base)
 
     def gini(self) -> float:
         """Gini impurity.
@@ -56,7 +56,7 @@ class ClassCounts:
         -------
         float
         """
-        return describe(contiguous(self.counts), GINI).impurity
+        return impurity_of(contiguous(self.counts), GINI)
 
     def __add__(self, other: "ClassCounts") -> "ClassCounts":
         return merge_counts([self, other]) if isinstance(other, ClassCounts) else NotImplemented

@@ -45,6 +45,7 @@ def assert_same(values, expected):
         np.array([-(2**31), 7, 2**31 - 1], "i4"),
         np.arange(2**63 - 9, 2**63 + 9, dtype="u8"),
         np.arange(10**15, 10**15 + 3),
+        np.arange(-100, 156, dtype="i2"),
     ],
     ids=lambda classes: str(classes.dtype),
 )
@@ -77,7 +78,7 @@ def test_slices_stay(n_classes, put, crossings, monkeypatch):
     assert_same(fp.gini(put(labels), axis=(0, 2)), fp.gini(labels, axis=(0, 2)))
     assert_same(fp.entropy_from_counts(put(counts)), fp.entropy_from_counts(counts))
     assert_same(fp.gini_from_counts(put(labels)), fp.gini_from_counts(labels))
-    assert not crossings
+    assert set(crossings) == {2}  # the labels' range
 
 
 def test_all_else_is_copied_a_column_at_a_time(put, crossings):

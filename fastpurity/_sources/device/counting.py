@@ -28,7 +28,7 @@ DEVICE_ROWS = 1 << 26  # at a time, which bounds the memory for intermediate arr
 
 def span_of(keys: DeviceArray) -> Span:
     xp = namespace_of(keys)
-    low, high = int(xp.min(keys)), int(xp.max(keys))
+    low, high = as_numpy(xp.stack([xp.min(keys), xp.max(keys)])).tolist()  # with one wait for the device
     return Span(low, high - low + 1)
 
 
@@ -104,13 +104,13 @@ def _count_sorted(columns: list[DeviceArray], weights: DeviceArray | None) -> It
     if weights is None:
         yield [*keys, np.diff(as_numpy(ends).astype(np.int64), prepend=-1)]
         return
-    for limb in _limbs(xp.take(xp.astype(weights, xp.float64), order)):
+    for limb in _limbs(xp.take(weights, order)):
         yield [*keys, np.diff(as_numpy(xp.take(xp.cumulative_sum(limb), ends)), prepend=0)]
 
 
 def condensed(columns: list[DeviceArray], weights: DeviceArray | None) -> tuple[list[Array], Array]:
-    """Rows of one or two flat columns, on the host, and their counts or weights. Some weight must be positive."""
-    dtypes, columns = [as_numpy(column[:1]).dtype for column in columns], list(map(as_keys, columns))
+    """Rows of one or two flat columns, on the host, and their counts or their float64 weights, not all 0."""
+    dtypes, columns = [as_numpy(column[:0]).dtype for column in columns], list(map(as_keys, columns))
     if weights is None and (table := _dense_table(columns)) is not None:
         spans, counts = table
         offsets = np.unravel_index(counts.nonzero()[0], [span.size for span in spans])

@@ -24,12 +24,13 @@ def holds_keys(array: DeviceArray) -> bool:
 
 
 def as_keys(array: DeviceArray) -> DeviceArray:
-    """Booleans and wide unsigned integers, on which PyTorch does no arithmetic, with the same bits in another type."""
+    """As uint8 or signed integers, the only ones that PyTorch does arithmetic on. Casting back restores them."""
     xp = namespace_of(array)
     if array.dtype == xp.bool:
         return array.view(xp.uint8) if hasattr(array, "view") else xp.astype(array, xp.uint8)
-    is_usual = array.dtype == xp.uint8 or xp.isdtype(array.dtype, "signed integer")
-    return array if is_usual else xp.astype(array, widest(array, "signed integer"))
+    if array.dtype == xp.uint8 or xp.isdtype(array.dtype, "signed integer"):
+        return array
+    return xp.astype(array, xp.int32 if xp.iinfo(array.dtype).bits < 32 else widest(array, "signed integer"))
 
 
 def beside(given: Foreign, values: Array) -> Foreign:
@@ -37,3 +38,7 @@ def beside(given: Foreign, values: Array) -> Foreign:
     if not is_on_device(given):
         return values
     return namespace_of(given).asarray(values, dtype=widest(given, "real floating"), device=given.device)
+
+
+def holds_numbers(array: DeviceArray) -> bool:
+    return bool(namespace_of(array).isdtype(array.dtype, ("bool", "integral", "real floating")))

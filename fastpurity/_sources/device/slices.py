@@ -7,7 +7,7 @@ from ..._arrays.threads import cut
 from ..._arrays.tiles import Axes
 from ...kernels.score.criteria import GINI
 from .counting import DEVICE_ROWS, histogram, offsets_in, span_of
-from .namespace import DeviceArray, as_keys, holds_keys, namespace_of, widest
+from .namespace import DeviceArray, as_keys, holds_keys, holds_numbers, namespace_of, widest
 
 
 def _rarity(shares: DeviceArray, criterion: int) -> DeviceArray:
@@ -57,7 +57,7 @@ def label_slices_on_device(labels: DeviceArray, axes: Axes, criterion: int) -> D
 def are_valid_counts(counts: DeviceArray) -> bool:
     """Others go to the host, which has the words for them."""
     xp = namespace_of(counts)
-    if 0 in counts.shape or not xp.isdtype(counts.dtype, ("bool", "integral", "real floating")):
+    if 0 in counts.shape or not holds_numbers(counts):
         return False
     numbers = as_keys(counts) if holds_keys(counts) else counts
     return float(xp.min(numbers)) >= 0 and float(xp.max(numbers)) < math.inf

@@ -26,7 +26,7 @@ def count_blocks(  # type: ignore[no-untyped-def]
     BLOCKS: tl.constexpr,
 ):
     """Add each row to its cell, unless it lies outside the table. `x` may be `None`."""
-    total = tl.zeros([BINS], tl.int32)
+    total, skipped = tl.zeros([BINS], tl.int32), tl.zeros([BLOCK], tl.int32)
     first = tl.program_id(0).to(tl.int64) * (BLOCK * BLOCKS)
     for block in range(BLOCKS):
         rows = first + block * BLOCK + tl.arange(0, BLOCK)
@@ -35,8 +35,11 @@ def count_blocks(  # type: ignore[no-untyped-def]
         if x is not None:
             levels, is_level = _locate(x + rows, is_row, x_low, n_levels)
             cells, is_inside = levels * n_classes + cells, is_inside & is_level
-        total += tl.histogram(tl.where(is_inside, cells, 0), BINS, mask=is_inside)
-    tl.atomic_add(counts + tl.arange(0, BINS), total.to(tl.int64), mask=total > 0)
+        total += tl.histogram(tl.where(is_inside, cells, 0), BINS)
+        skipped += tl.where(is_inside, 0, 1)
+    bins = tl.arange(0, BINS)
+    total -= tl.where(bins == 0, tl.sum(skipped), 0)
+    tl.atomic_add(counts + bins, total.to(tl.int64), mask=total > 0)
 
 
 @triton.jit

@@ -1,5 +1,6 @@
 """Reading, checking and counting the caller's columns. Other sources do this to each of their pieces."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -28,7 +29,7 @@ from ..._results.contingency import Contingency, listed_table
 from ..._results.counts import ClassCounts, listed_counts
 from ..._results.scores import score_table
 from ...kernels.score.cell_scores import Scores
-from ...kernels.score.criteria import describe
+from ...kernels.score.criteria import impurity_of
 from ..protocol import Given, Shape
 from .features import MemoryFeatures
 
@@ -99,10 +100,10 @@ class MemorySource:
         column, labels, weights = self._read_labels()
         if labels.continuous or column is labels or column.decode is not unchanged:  # else they are whole numbers
             refuse_probabilities(fractions_of(column))
-        parent = describe(class_sizes(labels, weights.values, self.given.missing), criterion)
-        if not parent.size:
+        value = impurity_of(class_sizes(labels, weights.values, self.given.missing), criterion)
+        if math.isnan(value):
             raise no_rows_error(self.given.y_name)
-        return parent.impurity
+        return value
 
     def _count_pair(self, are_compared: bool) -> tuple[Labels, Labels, Weights, Cells]:
         given = self.given

@@ -24,7 +24,6 @@ from ..._numba.intrinsics import (
 from ..._numba.vectors import WIDE_LANES, count_equal
 from ..base.rows import weight_of
 from ..base.sums import LANE_FLOATS, SUM_LANES, Sum, add, add_to_lane, total_of
-from ..score.criteria import describe
 
 Grid = tuple[int, int, int, int]  # x_low, n_levels, y_low, n_classes; a plain tuple is the quickest to pass
 
@@ -189,18 +188,3 @@ def extent(keys: Array) -> tuple[int, int]:
     for i in range(len(keys)):
         low, high = lesser(low, keys[i]), greater(high, keys[i])
     return low, high
-
-
-@kernel
-def impurity_of_few(labels: Array, criterion: int) -> float:
-    """Count and score in one call, where the calls are the cost. Gives -1 if the labels lie far apart."""
-    low, high = extent(labels)
-    if distance(low, high) >= BYTE_CODES:
-        return -1.0
-    table = stack_array(BYTE_CODES, np.int64)
-    counts = window(table, 0, signed(distance(low, high)) + 1)
-    for c in range(len(counts)):
-        counts[c] = 0
-    for row in range(len(labels)):
-        table[np.uint8(distance(low, labels[row]))] += 1
-    return describe(counts, criterion).impurity

@@ -7,20 +7,19 @@ Rows that do not count have the code `absent`. They are tallied like any class, 
 Codes index the tables unchecked, so they must be a private copy.
 """
 
-import math
-
 import numpy as np
 
 from ..._numba.decorators import Array, kernel, step
 from ..._numba.intrinsics import bit_length, distance, float_of, is_outside, signed, window
 from ..base.sums import EMPTY_SUM, add, rounded
-from ..score.criteria import GINI, class_term, describe
+from ..score.criteria import ENTROPY, GINI, class_term, impurity_of
 from .counters import FEW_CELLS, count_few
 
 # The terms of the counts from 0 to the window's size, each one's rise to the next, what a mass of 1 sums to, and the
 # criterion. A plain tuple is the quickest to pass.
 Terms = tuple[Array, Array, float, int]
 
+_REMAINDER_UNIT = 2.0**24
 _VECTOR_ROWS = 256  # in a slice, from which few classes are counted with vectors
 
 
@@ -32,16 +31,18 @@ def offset_codes(keys: Array, low: int, last: int, codes: Array) -> None:
 
 
 @kernel
-def tabulate_terms(criterion: int, terms: Array, rises: Array) -> float:
-    """Returns their unit: the greatest power of two under which no sum of them overflows."""
+def tabulate_terms(criterion: int, is_remainder: bool, terms: Array, rises: Array) -> float:
+    """Returns their unit. The table of remainders holds what the other one rounded away."""
     size = len(rises)
-    n_bits = bit_length(np.uint64(size * bit_length(np.uint64(size))))
+    n_bits = bit_length(np.uint64(size * bit_length(np.uint64(size))))  # of the greatest sum of terms
     unit = 1.0 if criterion == GINI else float_of((1023 + 62 - n_bits) << 52)
     for count in range(len(terms)):
-        terms[count] = count * count if criterion == GINI else np.int64(class_term(count, size, criterion) * unit + 0.5)
+        exact = class_term(count, size, ENTROPY) * unit
+        term = np.rint((exact - np.rint(exact)) * _REMAINDER_UNIT if is_remainder else exact)
+        terms[count] = -count * count if criterion == GINI else np.int64(term)  # a float would round large squares
     for count in range(size):
         rises[count] = terms[count + 1] - terms[count]
-    return unit
+    return unit * _REMAINDER_UNIT if is_remainder else unit
 
 
 @step
@@ -64,7 +65,7 @@ def _impurity(total: int, n_absent: int, table: Terms) -> float:
     """NaN for an empty window."""
     terms, rises, unit, criterion = table
     size = len(rises) - np.int64(n_absent)
-    mass = abs(total - terms[n_absent] - terms[np.uint64(size)])
+    mass = total - terms[n_absent] - terms[np.uint64(size)]
     return mass / (size * (float(size) if criterion == GINI else unit))
 
 
@@ -160,4 +161,4 @@ def score_weighted(
             code = np.uint64(labels[j]) if size < len(sums) else np.uint64(j)
             present[n_present], sums[code] = rounded(sums[code]), EMPTY_SUM
             n_present += present[n_present] > 0
-        out[i] = describe(window(present, 0, n_present), criterion).impurity if n_present else math.nan
+        out[i] = impurity_of(window(present, 0, n_present), criterion)

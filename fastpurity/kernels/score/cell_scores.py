@@ -1,12 +1,15 @@
 """Scores of a levels x classes table, held as the cells that occur."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from ..._numba.decorators import Array, kernel, step
 from ..._numba.intrinsics import stack_array, window
+from ..._numba.lanes import loosely_added
 from ..base.sums import EMPTY_SUM, LANE_FLOATS, SUM, SUM_LANES, add, add_to_lane, divided, total_of
+from .count_rows import is_ordinary
 from .criteria import ENTROPY, GINI, Parent, describe, gain_from, share_within
 
 
@@ -66,3 +69,25 @@ def score_cells(levels: Array, classes: Array, counts: Array, level_sizes: Array
     gini = describe(class_sizes, GINI).impurity
     gini_gain = gain_from(gini, _impurity_within(levels, level_sizes, counts, whole, GINI))
     return Scores(class_entropy, level_entropy, conditional if gain else class_entropy, gain, gini_gain)
+
+
+@kernel
+def gain_of_rows(table: Array, impurities: Array, class_sizes: Array, criterion: int) -> float:
+    """The gain of a flat, dense table whose rows have these `impurities`. Adds up the zeroed sums `class_sizes`.
+
+    NaN if its total is 0, or so near the limits of a float that the table must be scaled first.
+    """
+    mass, width = EMPTY_SUM, len(class_sizes)
+    for row in range(len(impurities)):
+        for start in range(0, width, SUM_LANES):
+            block, sums = (
+                window(table, row * width + start, (row + 1) * width),
+                window(class_sizes, start, start + SUM_LANES),
+            )
+            size = 0.0
+            for c in range(len(sums)):
+                sums[c], size = add(sums[c], np.float64(block[c])), loosely_added(size, block[c])
+            mass = add(mass, size * impurities[row] if size else 0.0)
+    whole = describe(class_sizes, criterion)
+    size = whole.size / whole.unit
+    return gain_from(whole.impurity, divided(mass, size)) if is_ordinary(size) else math.nan

@@ -13,7 +13,7 @@ from ..._numba.intrinsics import greater, lesser, stack_array, window
 from ..._numba.lanes import GATHERED, gather_column, loosely_added
 from ..base.sums import EMPTY_SUM, add, rounded
 from ..count.counters import read_ahead
-from .criteria import ENTROPY, GINI, log2_reduced, reduce_ratio, share
+from .criteria import ENTROPY, GINI, branch_mass, class_term, log2_reduced, reduce_ratio, share
 
 SHORT_ROW = 32  # classes; longer rows fill vectors of their own
 
@@ -30,8 +30,13 @@ def _checked(count: float) -> float:
 
 
 @step
+def is_ordinary(size: float) -> bool:
+    return (_SIZES[0] < size) & (size < _SIZES[1])
+
+
+@step
 def _per_row(mass: float, size: float) -> float:
-    return mass / size if (_SIZES[0] < size) & (size < _SIZES[1]) else math.nan
+    return mass / size if is_ordinary(size) else math.nan
 
 
 @step
@@ -93,13 +98,16 @@ def score_short_rows(counts: Array, criterion: int, out: Array) -> None:
 def _score_long_row(row: Array, criterion: int) -> float:
     owns, firsts = stack_array(_BLOCK, np.float64), stack_array(_BLOCK, np.float64)
     seconds = stack_array(_BLOCK, np.float64)
-    total = minors = masses = EMPTY_SUM
+    total = terms = minors = masses = EMPTY_SUM
     for start in range(0, len(row), _BLOCK):
-        block, size = window(row, start, start + _BLOCK), 0.0
+        block, size, squares = window(row, start, start + _BLOCK), 0.0, 0.0
         for c in range(len(block)):
-            size = loosely_added(size, _checked(block[c]))
-        total = add(total, size)
+            own = _checked(block[c])
+            size, squares = loosely_added(size, own), loosely_added(squares, class_term(own, 0.0, GINI))
+        total, terms = add(total, size), add(terms, squares)
     size = rounded(total)
+    if criterion == GINI and 2 * rounded(terms) < size * size:  # far from pure, so one pass is exact enough
+        return _per_row(branch_mass(0.0, size, rounded(terms), size, GINI), size)
     for start in range(0, len(row), _BLOCK):
         block, minor, mass = window(row, start, start + _BLOCK), 0.0, 0.0
         read_ahead(row, len(row) + start, len(block))
