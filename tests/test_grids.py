@@ -77,6 +77,8 @@ def test_nested_lists_masks_and_dask():
     assert fp.entropy([(1, 2), (2, 1), (1, 2), (2, 1)]) == 1
     assert fp.entropy(np.ma.masked_equal([[1, 2], [0, 0]], 0), missing="drop") == 1
     assert fp.entropy(np.array([[1, 0], [1, 1]])) == fp.entropy([1, 1, 1, 0])
+    for values in ([["a", pd.NA]], np.array([[1, 2]], "M8[D]"), np.array([["a", "b"]], "T"), [[0.99], [1.0]]):
+        assert fp.entropy(values, missing="keep") == 1
     assert compat.shannon_entropy(np.eye(2)) == 1
     x, y = np.random.default_rng(0).integers(0, 4, (2, 6, 5, 4))
     assert fp.entropy(da.from_array(y, 2)) == fp.entropy(y)

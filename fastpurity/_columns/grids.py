@@ -71,6 +71,8 @@ def refuse_one_hot(grid: Foreign, name: str, xp: ModuleType = np) -> None:
     """`xp` is the array's library. The first rows tell nearly all other matrices apart."""
     if grid.ndim != 2 or grid.shape[1] < 2 or not grid.shape[0] > 0:  # Dask's may be NaN
         return
+    if isinstance(grid.dtype, np.dtype) and grid.dtype.kind not in "iufb":
+        return
     for rows in (grid[:1, :], grid):
         if not xp.all(xp.count_nonzero(rows == 1, axis=1) == 1) or xp.count_nonzero(rows) != rows.shape[0]:
             return
@@ -98,7 +100,7 @@ def refuse_probability_slices(grid: Array, choices: Iterable[Axes]) -> None:
         return
     for axes in choices:
         first = floats[tuple(slice(None) if axis in axes else 0 for axis in range(floats.ndim))]
-        if sums_to_one(fractions_in(first.reshape(-1))) and np.fmin.reduce(floats, None) >= 0:
+        if first.size > 1 and sums_to_one(fractions_in(first.reshape(-1))) and np.fmin.reduce(floats, None) >= 0:
             n_fractional = int(np.count_nonzero((floats > 0) & (floats < 1)))
             refuse_probabilities(Fractions(np.nansum(floats, axes, np.float64), n_fractional))
 

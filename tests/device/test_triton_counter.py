@@ -1,6 +1,6 @@
 """The Triton kernel: on a GPU if there is one, and otherwise under Triton's interpreter."""
 
-import importlib
+import importlib.util
 
 import numpy as np
 import pytest
