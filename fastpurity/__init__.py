@@ -4,6 +4,7 @@ from ._arrays.threads import get_num_threads, set_num_threads
 from ._columns.kinds import Encoded
 from ._results.contingency import Contingency
 from ._results.counts import ClassCounts
+from ._results.grouped import GroupedImpurity
 from ._results.ranking import FeatureScore, Ranking
 from ._results.split import Split, ThresholdScan
 from .binning import mdl_cuts
@@ -13,6 +14,7 @@ from .metrics import class_counts, encode, entropy, gini, grouped_impurity, impu
 from .ranking import rank_features
 from .splits import best_split, scan_thresholds
 from .warmup import warm_up
+from .windows import local_impurity, rolling_impurity
 
 __version__ = "0.1.0"
 
@@ -21,6 +23,7 @@ __all__ = [
     "Contingency",
     "Encoded",
     "FeatureScore",
+    "GroupedImpurity",
     "Ranking",
     "Split",
     "ThresholdScan",
@@ -40,8 +43,10 @@ __all__ = [
     "grouped_impurity",
     "impurity",
     "information_gain",
+    "local_impurity",
     "mdl_cuts",
     "rank_features",
+    "rolling_impurity",
     "scan_thresholds",
     "set_num_threads",
     "symmetric_uncertainty",

@@ -8,12 +8,14 @@ from .gains import contingency, information_gain
 from .metrics import class_counts, encode, entropy, grouped_impurity
 from .ranking import rank_features
 from .splits import best_split, scan_thresholds
+from .windows import local_impurity, rolling_impurity
 
 
 def warm_up() -> None:
     """Compile and cache the usual kernels, for example while building an image.
 
-    That covers uint8, int32, int64 and string labels, and float and integer features, with and without weights.
+    That covers uint8, int32, int64 and string labels, and float and integer features, with and without weights,
+    and slices and windows of bytes.
 
     Examples
     --------
@@ -21,6 +23,12 @@ def warm_up() -> None:
     """
     rng = np.random.default_rng(0)
     entropy_from_counts(np.ones((2, 2)))
+    for width in (2, 100):
+        image = rng.integers(0, 200, (2, width), np.uint8)
+        entropy_from_counts(image.astype(np.float32))
+        entropy(image, axis=1)
+        rolling_impurity(image[0], 2)
+        local_impurity(image, 3)
     for n_rows in (100, 1 << 18):
         x, y = rng.normal(size=n_rows), rng.integers(0, 2, n_rows)
         for weights in (None, rng.random(n_rows)):

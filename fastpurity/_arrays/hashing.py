@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -61,7 +62,7 @@ class _Dictionary:
 
 def hash_chunks(chunks: Sequence[Chunk]) -> tuple[Array, Array]:
     """An int32 code for each row, or NULL, and the distinct strings' entries in order of first appearance."""
-    starts = np.cumsum([0, *(chunk.n_rows for chunk in chunks)]).tolist()
+    starts = [0, *accumulate(chunk.n_rows for chunk in chunks)]
     codes = np.empty(starts[-1], np.int32)
 
     def code_rows(rows: slice, known: Array) -> _Dictionary:

@@ -139,7 +139,8 @@ def run(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     n_helpers = min(available(), len(items)) - 1
     if n_helpers <= 0:
         return [task(item) for item in items]
-    waiting = deque(enumerate(items))
+    # Only `waiting` holds the task, so no helper outlives this call with a view of a buffer that is about to close.
+    waiting = deque((index, task, item) for index, item in enumerate(items))
     results: list[Any] = [None] * len(items)
     taking, abandoned = threading.Lock(), list[bool]()
 
@@ -150,8 +151,8 @@ def run(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
                     with taking:
                         if not waiting:
                             return
-                        index, item = waiting.popleft()
-                    results[index] = task(item)
+                        index, perform, item = waiting.popleft()
+                    results[index] = perform(item)
             finally:  # after an error or Ctrl-C, the other threads stop too
                 with taking:
                     waiting.clear()

@@ -14,7 +14,8 @@ def check_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
 
 
 def check_missing(missing: object) -> None:
-    check_choice("missing", missing, ("raise", "drop", "keep"))
+    if type(missing) is not str or missing != "raise":
+        check_choice("missing", missing, ("raise", "drop", "keep"))
 
 
 def _check_number(name: str, value: object) -> None:
@@ -30,6 +31,8 @@ def read_criterion(criterion: str, base: float) -> tuple[int, float]:
 
 
 def bits_per_digit(base: float) -> float:
+    if type(base) is int and base == 2:
+        return 1.0
     _check_number("base", base)
     if not 1 < base < math.inf:
         raise ValueError(f"base must be finite and above 1, not {base!r}; use 2 for bits or math.e for nats")

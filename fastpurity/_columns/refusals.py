@@ -87,9 +87,13 @@ def fractions_of(column: Column) -> Fractions:
     return Fractions(float(np.array(classes, float) @ counts), sum(0 < item < 1 for item in classes))
 
 
+def sums_to_one(fractions: Fractions) -> bool:
+    return bool(np.all(np.abs(fractions.total - 1) <= _PROBABILITY_SLACK))
+
+
 def refuse_probabilities(fractions: Fractions) -> None:
     """SciPy's `entropy` takes probabilities, and counting them as labels would silently give another number."""
-    if fractions.n_fractional and np.all(np.abs(fractions.total - 1) <= _PROBABILITY_SLACK):
+    if fractions.n_fractional and sums_to_one(fractions):
         raise ValueError(
             "labels are fractions that sum to 1, so they are probably probabilities; pass those to entropy_from_counts "
             "or gini_from_counts. If they really are labels, use encode(), and grouped_impurity for a value per slice"

@@ -76,6 +76,8 @@ def read_amounts(amounts: object, name: str, are_summed: bool = True) -> Weights
 def read_weights(sample_weight: object, n_rows: int) -> Weights:
     if sample_weight is None:
         return UNWEIGHTED
+    if isinstance(sample_weight, Weights):  # of rows that a source has condensed
+        return sample_weight
     if isinstance(sample_weight, str):
         raise TypeError(
             f"sample_weight is the name {sample_weight!r}, which only works beside a data frame; pass the column"

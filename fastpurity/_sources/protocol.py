@@ -36,6 +36,7 @@ class Given:
     x_name: str = "x"
     y_name: str = "y"
     is_quantity: bool = False  # `y` holds numbers to be averaged, not classes
+    is_piece: bool = False  # of a larger array, which alone can be told to be one-hot
 
 
 class Source(Protocol):
@@ -46,7 +47,7 @@ class Source(Protocol):
     def contingency(
         self, finish: Callable[[Contingency], Result], missing_feature: str = "keep", are_compared: bool = True
     ) -> Result:
-        """`x` against `y`. Columns that are compared must not be continuous."""
+        """`x` against `y`. Columns that are compared must not be continuous; if they are not, empty levels stay."""
 
     def scores(self, missing_feature: str) -> Scores:
         """`contingency(scores_of)`, which needs no class to be decoded."""

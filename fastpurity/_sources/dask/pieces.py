@@ -62,10 +62,10 @@ class Pieces:
         self._collections = collections = [getattr(given, field) for field in self.fields]
         self._recut: list[list[Task]] | None = None
         blanks: dict[str, Foreign] = dict.fromkeys(self.fields)
-        self.constants = replace(given, **blanks)
+        self.constants = replace(given, is_piece=True, **blanks)
         for name, value in zip(self._names, collections, strict=True):
-            if is_lazy(value) and not (is_frame(value) or (is_array(value) and value.ndim in (1, 2))):
-                raise TypeError(f"{name} must be a Dask Series, DataFrame, or array of one or two dimensions")
+            if is_lazy(value) and not (is_frame(value) or (is_array(value) and value.ndim)):
+                raise TypeError(f"{name} must be a Dask Series, DataFrame or array")
             if not isinstance(value, Sized) or is_sparse(value):
                 raise TypeError(
                     f"{name} must be a list, a dense array, a series or a frame to go with a Dask collection"
@@ -111,7 +111,8 @@ class Pieces:
                 first.map_partitions(function, *others, meta=(None, object), token=name, **options), self._optimise
             )
         indexed = chain.from_iterable(
-            (array, "i" + chr(ord("j") + k) * (array.ndim - 1)) for k, array in enumerate(self._collections)
+            (array, ("i", *(f"{k}-{axis}" for axis in range(1, array.ndim))))
+            for k, array in enumerate(self._collections)
         )
         mapped = library("dask.array").blockwise(
             function,

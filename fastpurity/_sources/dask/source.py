@@ -4,7 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from ..._arrays.threads import Result
+from ..._columns.grids import refuse_one_hot
 from ..._columns.libraries import is_lazy
 from ..._columns.refusals import Fractions, refuse_probabilities
 from ..._results.contingency import Contingency, merge_tables, scores_of
@@ -14,7 +17,7 @@ from ...kernels.score.criteria import describe
 from ..memory.source import MemorySource, layout_of
 from ..protocol import Given, Shape, Summary
 from .features import DaskFeatures, Reader
-from .internals import example_of
+from .internals import example_of, is_array
 from .pieces import Pieces
 from .reduction import Reducer, reduce
 
@@ -37,6 +40,9 @@ class DaskSource:
         self.given = given
 
     def _reduce(self, summarise: Callable[[MemorySource], Summary], reducer: Reducer) -> Summary:
+        for name, values in ((self.given.y_name, self.given.y), (self.given.x_name, self.given.x)):
+            if is_array(values) or isinstance(values, np.ndarray):
+                refuse_one_hot(values, name)
         return reduce(Pieces(self.given, _ALL_FIELDS), lambda piece: [summarise(piece)], [reducer])[0]
 
     def class_counts(self) -> ClassCounts:

@@ -51,13 +51,24 @@ class Parent(NamedTuple):
 
 
 @step
-def log2_ratio(top: float, bottom: float, excess: float) -> float:
-    """`log2(top / bottom)`, given `excess = top - bottom`. Exact near 1, finite at 0, and it vectorises."""
+def reduce_ratio(top: float, bottom: float, excess: float) -> tuple[float, float]:
+    """`top / bottom` as `2^doublings * (1 + tanh) / (1 - tanh)`, with a small `tanh`."""
     top, bottom = greater(top, TINY), greater(bottom, TINY)
     doublings = (bits_of(top) - bits_of(bottom) + (1 << 51)) & _EXPONENT
     bottom = float_of(bits_of(bottom) + doublings)
-    tanh = (excess if doublings == 0 else top - bottom) / (top + bottom)
-    return np.int32(doublings >> 52) + tanh * polynomial(tanh * tanh, _LOG2_SERIES)
+    return float(np.int32(doublings >> 52)), (excess if doublings == 0 else top - bottom) / (top + bottom)
+
+
+@step
+def log2_reduced(doublings: float, tanh: float) -> float:
+    return doublings + tanh * polynomial(tanh * tanh, _LOG2_SERIES)
+
+
+@step
+def log2_ratio(top: float, bottom: float, excess: float) -> float:
+    """`log2(top / bottom)`, given `excess = top - bottom`. Exact near 1, finite at 0, and it vectorises."""
+    doublings, tanh = reduce_ratio(top, bottom, excess)
+    return log2_reduced(doublings, tanh)
 
 
 @step
@@ -132,8 +143,14 @@ def describe(counts: Array, criterion: int) -> Parent:
 
 
 @kernel
+def impurity_of(counts: Array, criterion: int) -> float:
+    """NaN where the counts have no finite, positive total."""
+    node = describe(counts, criterion)
+    return node.impurity if 0 < node.size < math.inf else math.nan
+
+
+@kernel
 def impurities(counts: Array, starts: Array, criterion: int, out: Array) -> None:
-    """The impurity of each `counts[starts[i] : starts[i + 1]]`, or NaN where those have no finite, positive total."""
+    """Of each `counts[starts[i] : starts[i + 1]]`."""
     for i in range(len(out)):
-        node = describe(window(counts, starts[i], starts[i + 1]), criterion)
-        out[i] = node.impurity if 0 < node.size < math.inf else math.nan
+        out[i] = impurity_of(window(counts, starts[i], starts[i + 1]), criterion)
