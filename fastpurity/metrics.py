@@ -4,24 +4,30 @@ from typing import Any, overload
 
 import numpy as np
 
-from ._algorithms.slices import impurity_along, impurity_by_level
-from ._arrays.layout import contiguous
+from ._algorithms.count_slices import impurity_by_level
+from ._algorithms.slices import impurity_along
+from ._arrays.layout import contiguous, converted
 from ._arrays.numbering import recoded
+from ._arrays.tiles import Axes
+from ._arrays.tuning import FEW_ROWS
+from ._columns.grids import may_be_grid, read_grid, refuse_one_hot
 from ._columns.kinds import Encoded
 from ._columns.labels import as_labels, known_classes, number_classes
+from ._columns.objects import code_points
 from ._columns.options import bits_per_digit, check_missing, read_criterion
 from ._columns.read import read_column
 from ._columns.refusals import check_rows
 from ._numba.decorators import Array
 from ._results.contingency import Contingency
 from ._results.counts import ClassCounts
+from ._results.grouped import GroupedImpurity
 from ._sources import source_of
 from ._sources.protocol import Given
-from .kernels.count.counters import impurity_of_few
+from .kernels.base.rows import OptionalArray
+from .kernels.count.few import impurity_of_few
 from .kernels.score.criteria import ENTROPY, GINI
 from .typing import Criterion, IntoColumn, IntoTable, Missing
 
-_FEW_ROWS = 1 << 11  # up to here, reading them twice in one call is quicker than any other route
 _INTEGERS = {np.dtype(code) for code in np.typecodes["AllInteger"]}
 
 
@@ -31,7 +37,7 @@ def encode(values: IntoColumn) -> Encoded:
     Parameters
     ----------
     values : column
-        Hashable values.
+        Hashable values. Of an array, all its elements in row-major order.
 
     Returns
     -------
@@ -44,13 +50,17 @@ def encode(values: IntoColumn) -> Encoded:
     >>> encoded.codes.tolist(), encoded.classes.tolist()
     ([1, -1, 0, 1], ['a', 'b'])
     """
+    if may_be_grid(values) and isinstance(values := read_grid(values, "values"), np.ndarray) and values.ndim > 1:
+        refuse_one_hot(values, "values")
+        values = values.reshape(-1)
     labels = as_labels(read_column(values, "values"))
-    check_rows("values", len(labels))
+    check_rows("values", len(labels.keys))
     codes, classes, has_missing = number_classes(labels, labels.keys)
+    if not has_missing:
+        return Encoded(converted(codes, np.int32), classes)
     mapping = np.arange(len(classes), dtype=np.int32)
-    if has_missing:
-        mapping[-1], classes = -1, known_classes(classes)
-    return Encoded(recoded(codes, 0, mapping), classes)
+    mapping[-1] = -1
+    return Encoded(recoded(codes, 0, mapping), known_classes(classes))
 
 
 def class_counts(
@@ -76,18 +86,28 @@ def class_counts(
     >>> fp.class_counts([7, 3, 7])
     ClassCounts(classes=array([3, 7]), counts=array([1, 2]))
     """
-    return source_of(Given(labels, sample_weight, missing, y_name="labels")).class_counts()
+    return source_of(Given(labels, sample_weight, missing, None, "x", "labels")).class_counts()
 
 
-def _measure(labels: object, criterion: int, axis: int | None, sample_weight: object, missing: Missing) -> Any:
-    if type(labels) is np.ndarray and axis is None and sample_weight is None and missing == "raise":
-        is_few = labels.ndim == 1 and 0 < len(labels) <= _FEW_ROWS and labels.dtype in _INTEGERS
-        if is_few and (value := impurity_of_few(contiguous(labels), criterion)) >= 0:
-            return value
-    if axis is None:
-        return source_of(Given(labels, sample_weight, missing, y_name="labels")).impurity(criterion)
-    check_missing(missing)
-    return impurity_along(labels, criterion, axis, sample_weight, missing)
+def _few_characters(text: object) -> OptionalArray:
+    if not isinstance(text, (str, bytes)) or not 0 < len(text) <= FEW_ROWS:
+        return None
+    return code_points(text) if isinstance(text, str) else np.frombuffer(bytearray(text), np.uint8)
+
+
+def _measure(
+    labels: object, criterion: int, bits: float, axis: int | Axes | None, sample_weight: object, missing: Missing
+) -> Any:
+    if axis is not None:
+        check_missing(missing)
+        values = impurity_along(labels, criterion, axis, sample_weight, missing)
+        return values if bits == 1 else values / bits
+    if sample_weight is None and missing == "raise":
+        keys = labels if type(labels) is np.ndarray else _few_characters(labels)
+        is_few = keys is not None and keys.ndim == 1 and 0 < len(keys) <= FEW_ROWS and keys.dtype in _INTEGERS
+        if is_few and (value := impurity_of_few(contiguous(keys), criterion)) >= 0:
+            return value / bits
+    return source_of(Given(labels, sample_weight, missing, None, "x", "labels")).impurity(criterion) / bits
 
 
 @overload
@@ -106,7 +126,7 @@ def entropy(
     labels: IntoColumn | IntoTable,
     *,
     base: float = 2,
-    axis: int,
+    axis: int | tuple[int, ...],
     sample_weight: IntoColumn | None = None,
     missing: Missing = "raise",
 ) -> Array: ...
@@ -116,7 +136,7 @@ def entropy(
     labels: IntoColumn | IntoTable,
     *,
     base: float = 2,
-    axis: int | None = None,
+    axis: int | tuple[int, ...] | None = None,
     sample_weight: IntoColumn | None = None,
     missing: Missing = "raise",
 ) -> float | Array:
@@ -128,8 +148,8 @@ def entropy(
         Hashable values: an array, a list, a pandas, Polars or PyArrow column, or a Dask collection.
     base : float, default 2
         Of the logarithm: 2 for bits, `math.e` for nats.
-    axis : int, optional
-        Give a value for each slice along this axis.
+    axis : int or tuple of int, optional
+        Give a value for each slice along these axes. Without it, an array is all its elements.
     sample_weight : column, optional
         Each row's weight, finite and not negative.
     missing : {"raise", "drop", "keep"}, default "raise"
@@ -138,15 +158,14 @@ def entropy(
     Returns
     -------
     float or ndarray
-        With `axis`, an array without that axis.
+        With `axis`, an array without those axes, which is NaN for a slice in which no label counts.
 
     Examples
     --------
     >>> fp.entropy(["carp", "carp", "pike", "perch"])
     1.5
     """
-    bits = bits_per_digit(base)
-    return _measure(labels, ENTROPY, axis, sample_weight, missing) / bits
+    return _measure(labels, ENTROPY, bits_per_digit(base), axis, sample_weight, missing)
 
 
 @overload
@@ -157,14 +176,18 @@ def gini(
 
 @overload
 def gini(
-    labels: IntoColumn | IntoTable, *, axis: int, sample_weight: IntoColumn | None = None, missing: Missing = "raise"
+    labels: IntoColumn | IntoTable,
+    *,
+    axis: int | tuple[int, ...],
+    sample_weight: IntoColumn | None = None,
+    missing: Missing = "raise",
 ) -> Array: ...
 
 
 def gini(
     labels: IntoColumn | IntoTable,
     *,
-    axis: int | None = None,
+    axis: int | tuple[int, ...] | None = None,
     sample_weight: IntoColumn | None = None,
     missing: Missing = "raise",
 ) -> float | Array:
@@ -174,8 +197,8 @@ def gini(
     ----------
     labels : column
         Hashable values: an array, a list, a pandas, Polars or PyArrow column, or a Dask collection.
-    axis : int, optional
-        Give a value for each slice along this axis.
+    axis : int or tuple of int, optional
+        Give a value for each slice along these axes. Without it, an array is all its elements.
     sample_weight : column, optional
         Each row's weight, finite and not negative.
     missing : {"raise", "drop", "keep"}, default "raise"
@@ -184,25 +207,52 @@ def gini(
     Returns
     -------
     float or ndarray
-        With `axis`, an array without that axis.
+        With `axis`, an array without those axes, which is NaN for a slice in which no label counts.
 
     Examples
     --------
     >>> fp.gini(["carp", "pike"])
     0.5
     """
-    return _measure(labels, GINI, axis, sample_weight, missing)
+    return _measure(labels, GINI, 1.0, axis, sample_weight, missing)
 
 
+@overload
 def impurity(
     labels: IntoColumn,
     criterion: Criterion | None = None,
     *,
     base: float = 2,
+    axis: None = None,
     sample_weight: IntoColumn | None = None,
     missing: Missing = "raise",
     impurity_t: Criterion | None = None,
-) -> float:
+) -> float: ...
+
+
+@overload
+def impurity(
+    labels: IntoColumn | IntoTable,
+    criterion: Criterion | None = None,
+    *,
+    base: float = 2,
+    axis: int | tuple[int, ...],
+    sample_weight: IntoColumn | None = None,
+    missing: Missing = "raise",
+    impurity_t: Criterion | None = None,
+) -> Array: ...
+
+
+def impurity(
+    labels: IntoColumn | IntoTable,
+    criterion: Criterion | None = None,
+    *,
+    base: float = 2,
+    axis: int | tuple[int, ...] | None = None,
+    sample_weight: IntoColumn | None = None,
+    missing: Missing = "raise",
+    impurity_t: Criterion | None = None,
+) -> float | Array:
     """`entropy` or `gini`, by name.
 
     Parameters
@@ -213,6 +263,8 @@ def impurity(
         The impurity.
     base : float, default 2
         Of the logarithm: 2 for bits, `math.e` for nats.
+    axis : int or tuple of int, optional
+        Give a value for each slice along these axes. Without it, an array is all its elements.
     sample_weight : column, optional
         Each row's weight, finite and not negative.
     missing : {"raise", "drop", "keep"}, default "raise"
@@ -222,7 +274,7 @@ def impurity(
 
     Returns
     -------
-    float
+    float or ndarray
 
     Examples
     --------
@@ -233,7 +285,7 @@ def impurity(
         raise ValueError(f"criterion={criterion!r} and impurity_t={impurity_t!r} disagree; pass only one")
     name = impurity_t if criterion is None else criterion
     code, bits = read_criterion("entropy" if name is None else name, base)
-    return _measure(labels, code, None, sample_weight, missing) / bits
+    return _measure(labels, code, bits, axis, sample_weight, missing)
 
 
 def grouped_impurity(
@@ -244,7 +296,7 @@ def grouped_impurity(
     base: float = 2,
     sample_weight: IntoColumn | None = None,
     missing: Missing = "raise",
-) -> tuple[Array, Array]:
+) -> GroupedImpurity:
     """The impurity of the labels within each group.
 
     Parameters
@@ -264,19 +316,19 @@ def grouped_impurity(
 
     Returns
     -------
-    groups, values : ndarray
-        The distinct values of `by`, and each one's impurity.
+    GroupedImpurity
+        The pair `(groups, values)`: the distinct values of `by`, and each one's impurity, or NaN if no row counts.
 
     Examples
     --------
     >>> fp.grouped_impurity([0, 1, 1, 1], by=[5, 5, 6, 6])
-    (array([5, 6]), array([1., 0.]))
+    GroupedImpurity(groups=array([5, 6]), values=array([1., 0.]))
     """
     code, bits = read_criterion(criterion, base)
 
-    def by_group(table: Contingency) -> tuple[Array, Array]:
+    def by_group(table: Contingency) -> GroupedImpurity:
         levels, _, counts = table.cells
-        return table.levels, impurity_by_level(levels, counts, len(table.levels), code) / bits
+        return GroupedImpurity(table.levels, impurity_by_level(levels, counts, len(table.levels), code) / bits)
 
     return source_of(Given(labels, sample_weight, missing, by, "by", "labels")).contingency(
         by_group, are_compared=False

@@ -54,8 +54,10 @@ def narrowed(items: Array) -> Array:
 def _read_numbers(items: Sequence[Any]) -> Values | None:
     """The quick ways for lists of plain integers or floats."""
     if type(items[0]) is int:
-        with suppress(TypeError, ValueError):
+        try:
             return Values(np.frombuffer(bytearray(items), np.uint8).astype(np.int64))
+        except (TypeError, ValueError):  # `suppress` would take as long as a short list does
+            pass
         with suppress(TypeError, OverflowError):
             return Values(np.frombuffer(array.array("q", items), np.int64))
     if type(items[0]) in (float, np.float64, int, type(None)):
@@ -117,3 +119,9 @@ def _first_equals(classes: Array, absent: list[bool], has_times: bool) -> Array:
         for code, (item, is_absent) in enumerate(zip(classes, absent, strict=True))
     )
     return np.array([first_of.setdefault(identity, code) for code, identity in enumerate(identities)])
+
+
+def code_points(text: str) -> Array:
+    if text.isascii():
+        return np.frombuffer(bytearray(text, "ascii"), np.uint8)
+    return np.frombuffer(bytearray(text, "utf-32-le", "surrogatepass"), np.uint32)
