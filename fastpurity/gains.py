@@ -1,12 +1,19 @@
 """What a feature tells about the labels, with one branch for each of its distinct values."""
 
+from ._columns.joint import Joint
 from ._columns.options import bits_per_digit, check_choice
+from ._columns.read import read_column
+from ._columns.refusals import check_rows
+from ._columns.several import as_one
+from ._columns.weights import read_weights
 from ._results.contingency import Contingency
 from ._sources import source_of
+from ._sources.memory.source import MemorySource
 from ._sources.protocol import Given, Source
 from .kernels.score import cell_scores
 from .kernels.score.cell_scores import Scores
-from .typing import IntoColumn, Missing, MissingFeature
+from .kernels.score.criteria import gain_from
+from .typing import IntoColumn, IntoTable, Missing, MissingFeature
 
 
 def _source(given: Given, missing_feature: str) -> Source:
@@ -58,10 +65,25 @@ def contingency(
     )
 
 
+def _conditional_gain(x: object, y: object, given: object, sample_weight: object, missing: str) -> float:
+    """`H(y | given) - H(y | given, x)`."""
+    given = as_one(given, "given")
+    if isinstance(source_of(Given(y, sample_weight, missing, Joint((given, x)))), MemorySource):  # each is read once
+        x, y, given = read_column(x, "x"), read_column(y, "y"), read_column(given, "given")
+        check_rows("x", len(x), len(y))
+        sample_weight = read_weights(sample_weight, len(y)).values
+    before, after = (
+        _scores(branches, y, sample_weight, missing, "keep", name).conditional_entropy
+        for branches, name in ((given, "given"), (Joint((given, x), keeps_missing=True), "x"))
+    )
+    return gain_from(before, after)
+
+
 def information_gain(
     x: IntoColumn,
     y: IntoColumn,
     *,
+    given: IntoColumn | IntoTable | None = None,
     base: float = 2,
     sample_weight: IntoColumn | None = None,
     missing: Missing = "raise",
@@ -75,6 +97,8 @@ def information_gain(
         The feature. Each distinct value is a branch.
     y : column
         Each row's class.
+    given : column or table, optional
+        What is known already. The result is then what `x` adds: `H(y | given) - H(y | given, x)`.
     base : float, default 2
         Of the logarithm: 2 for bits, `math.e` for nats.
     sample_weight : column, optional
@@ -92,15 +116,20 @@ def information_gain(
     --------
     >>> fp.information_gain("abcc", [0, 0, 1, 1])
     1.0
+    >>> fp.information_gain("abab", [0, 1, 1, 0], given="ccdd")
+    1.0
     """
     bits = bits_per_digit(base)
-    return _scores(x, y, sample_weight, missing, missing_feature).information_gain / bits
+    if given is None:
+        return _scores(x, y, sample_weight, missing, missing_feature).information_gain / bits
+    check_choice("missing_feature, beside given,", missing_feature, ("keep",))
+    return _conditional_gain(x, y, given, sample_weight, missing) / bits
 
 
 def conditional_entropy(
     y: IntoColumn,
     *,
-    given: IntoColumn,
+    given: IntoColumn | IntoTable,
     base: float = 2,
     sample_weight: IntoColumn | None = None,
     missing: Missing = "raise",
@@ -112,8 +141,8 @@ def conditional_entropy(
     ----------
     y : column
         Each row's class.
-    given : column
-        The feature. Each distinct value is a branch.
+    given : column or table
+        The feature, or several as their `joint`. Each distinct value is a branch.
     base : float, default 2
         Of the logarithm: 2 for bits, `math.e` for nats.
     sample_weight : column, optional
@@ -133,7 +162,9 @@ def conditional_entropy(
     0.5
     """
     bits = bits_per_digit(base)
-    return _scores(given, y, sample_weight, missing, missing_feature, "given").conditional_entropy / bits
+    return (
+        _scores(as_one(given, "given"), y, sample_weight, missing, missing_feature, "given").conditional_entropy / bits
+    )
 
 
 def gini_gain(

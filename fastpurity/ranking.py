@@ -5,7 +5,7 @@ from ._columns.options import check_choice
 from ._results.ranking import Ranking
 from ._sources.protocol import Given
 from .kernels.rank.measures import MEASURES
-from .typing import Categorical, IntoColumn, IntoTable, Measure, Missing, WeightKind
+from .typing import Categorical, IntoBins, IntoColumn, IntoTable, Measure, Missing, WeightKind
 
 
 def rank_features(
@@ -14,6 +14,7 @@ def rank_features(
     *,
     sort_by: Measure = "adjusted_gain",
     categorical: Categorical = None,
+    bins: IntoBins = "auto",
     progress: bool = False,
     sample_weight: IntoColumn | str | None = None,
     missing: Missing = "raise",
@@ -21,8 +22,7 @@ def rank_features(
 ) -> Ranking:
     """Score every column of a table against the labels, best first.
 
-    Ordered columns are binned by `mdl_cuts`, and missing is a value of its own. Columns with equal scores keep their
-    order.
+    Ordered columns are binned, and missing is a value of its own. Columns with equal scores keep their order.
 
     Parameters
     ----------
@@ -35,6 +35,9 @@ def rank_features(
         and noise score about 0.
     categorical : names, positions, mask or bool, optional
         The columns to treat as categories although they are ordered, or `True` for all.
+    bins : "auto", "mdl" or int, default "auto"
+        How ordered columns are binned: by `mdl_cuts`, or into that many `quantile_bins`. "auto" is MDL, and three
+        equally filled bins for a column that MDL leaves uncut.
     progress : bool, default False
         Show a progress bar, which needs tqdm or Dask.
     sample_weight : column or str, optional
@@ -56,6 +59,6 @@ def rank_features(
     [1, 0]
     """
     check_choice("sort_by", sort_by, MEASURES)
-    scores = score_columns(Given(y, sample_weight, missing, X, "X"), categorical, weight_kind, progress)
+    scores = score_columns(Given(y, sample_weight, missing, X, "X"), categorical, bins, weight_kind, progress)
     order = (-scores[sort_by]).argsort(kind="stable")
     return Ranking({name: values[order] for name, values in scores.items()}, sort_by)

@@ -1,7 +1,9 @@
 """MDL bins, and the ranking of a table's columns."""
 
 import pickle
+from itertools import product
 
+import dask.array as da
 import matplotlib.figure
 import numpy as np
 import pandas as pd
@@ -116,8 +118,8 @@ def test_sparse_matrices_rank_as_their_dense_form(layout, dtype):
     )
     if X.dtype.kind == "f":
         X[:30, 8] = np.nan
-    for weights in (None, rng.random(400) * (np.arange(400) % 7 > 0)):
-        options = {"categorical": [3], "sample_weight": weights}
+    for weights, bins in product((None, rng.random(400) * (np.arange(400) % 7 > 0)), ("auto", "mdl", 4)):
+        options = {"categorical": [3], "sample_weight": weights, "bins": bins}
         sparse, dense = (sorted(fp.rank_features(each, y, **options)) for each in (layout(X), X))
         for found, expected in zip(sparse, dense, strict=True):
             assert found[:5] == expected[:5]
@@ -186,3 +188,32 @@ def test_sparse_columns_that_most_classes_never_reach(weight_kind, categorical):
 def test_every_sparse_layout(layout):
     X, y = scipy.sparse.eye(4), [0, 1, 0, 1]
     assert fp.rank_features(X.asformat(layout), y, categorical=True) == fp.rank_features(X.tocsr(), y, categorical=True)
+
+
+def test_a_column_that_mdl_leaves_uncut_gets_equally_filled_bins():
+    rng, y = np.random.default_rng(0), np.arange(300) % 2
+    X = rng.normal(size=(300, 2)) + np.outer(y, [3, 0.2])
+    (strong, weak), by_mdl = fp.rank_features(X, y), fp.rank_features(X, y, bins="mdl")
+    assert (strong, by_mdl[1].cuts, by_mdl[1].information_gain) == (by_mdl[0], (), 0)
+    assert weak.information_gain == fp.information_gain(fp.quantile_bins(X[:, 1], 3), y) > 0
+    assert fp.rank_features(X, y, bins=7)[0].information_gain == fp.information_gain(fp.quantile_bins(X[:, 0], 7), y)
+
+
+@pytest.mark.parametrize("wrap", [np.asarray, scipy.sparse.csr_array, lambda X: da.from_array(X, 30)])
+def test_a_quantity_is_not_taken_for_classes(wrap):
+    X, y = wrap(np.arange(105.0)[:, None]), np.arange(105) % 22
+    for quantity in (y, y * 1.0, y.tolist(), y.astype("M8[D]")):
+        with pytest.raises(ValueError, match=r"22 distinct values in 105 rows.*quantile_bins.*encode"):
+            fp.rank_features(X, quantity)
+    for classes in (y.astype(str), pd.Categorical(y), np.arange(105) % 21, fp.encode(y)):
+        assert len(fp.rank_features(X, classes)) == 1
+    assert len(fp.rank_features(X, y, sample_weight=np.full(105, 2), weight_kind="counts")) == 1
+
+
+def test_numbers_stay_clear_of_the_names_beside_negative_bars():
+    X = np.c_[np.arange(40) > 9, np.arange(40) % 10]
+    figure = matplotlib.figure.Figure()
+    ax = fp.rank_features(X, X[:, 0], categorical=True).plot(figure.subplots())
+    figure.draw_without_rendering()
+    assert ax.patches[1].get_width() < 0
+    assert all(ax.bbox.x0 < text.get_window_extent().x0 < text.get_window_extent().x1 < ax.bbox.x1 for text in ax.texts)

@@ -13,6 +13,7 @@ from .objects import as_list
 from .times import TIME_TYPES
 
 _PROBABILITY_SLACK = 0.02 + 1e-9  # rounded probabilities miss 1 by up to this
+_MANY_VALUES, _FEW_ROWS_EACH = 20, 5  # beyond both, numbers are seldom the names of classes
 _FIRST_LOOK = 64  # values, which tell nearly all real labels from probabilities
 
 
@@ -49,12 +50,23 @@ def check_rows(name: str, n_rows: int, n_labels: int | None = None) -> None:
 
 def refuse_continuous(labels: Labels, name: str, is_feature: bool = False) -> Labels:
     if labels.continuous:
-        advice = "use best_split or mdl_cuts on a continuous feature" if is_feature else "bin a continuous target"
+        advice = (
+            "use quantile_bins, best_split or mdl_cuts" if is_feature else "bin a continuous target with quantile_bins"
+        )
         raise ValueError(
             f"{name} has floats with a fractional part, and each distinct one would count as a category; {advice}, or "
             "use encode() to declare the values categories"
         )
     return labels
+
+
+def refuse_quantity(n_values: int, n_rows: int) -> None:
+    """For a numeric target. As classes, its values would be too rare for any column to tell anything about them."""
+    if n_values > _MANY_VALUES and n_rows < _FEW_ROWS_EACH * n_values:
+        raise ValueError(
+            f"y has {n_values:,} distinct values in {n_rows:,} rows, so it is probably a quantity rather than classes; "
+            "bin it with quantile_bins(y, n_bins), or use encode(y) to declare its values classes"
+        )
 
 
 class Fractions(NamedTuple):

@@ -1,7 +1,8 @@
 """Drawing with Matplotlib, which is imported on use."""
 
 import datetime
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import permutations
 
 import numpy as np
 
@@ -10,18 +11,22 @@ from .._columns.thresholds import infinity_like
 from .._columns.times import exact
 from .._numba.decorators import Array
 from ..kernels.base.values import Value
+from .display import printable
 
 _SLICES = 2000
+_SHOWN_NAME = 40
+_PIXELS = 600
+_NAMED_CELLS, _NUMBERED_CELLS = 60, 16  # along a heat map's side; with more, the names or the numbers would overlap
 _CJK_FONTS = (
     "Noto Sans CJK SC", "Noto Sans CJK JP", "WenQuanYi Zen Hei", "PingFang SC", "Hiragino Sans", "Arial Unicode MS",
     "Microsoft YaHei", "Yu Gothic", "Malgun Gothic",
 )  # fmt: skip
 
 
-def _axes(ax: Foreign, height: float) -> Foreign:
+def _axes(ax: Foreign, height: float, width: float = 7) -> Foreign:
     if ax is not None:
         return ax
-    return library("matplotlib.pyplot").subplots(figsize=(7, height), layout="constrained")[1]
+    return library("matplotlib.pyplot").subplots(figsize=(width, height), layout="constrained")[1]
 
 
 def _as_text() -> dict[str, object]:
@@ -80,12 +85,57 @@ def plot_scan(
     return ax
 
 
-def plot_bars(names: Sequence[str], values: Sequence[float], label: str, ax: Foreign) -> Foreign:
-    ax = _axes(ax, 1 + 0.27 * len(names))
-    ax.bar_label(ax.barh(range(len(names)), values), fmt="%.3g", padding=3)
-    ax.set_yticks(range(len(names)), names, **_as_text())
-    ax.set_ylim(len(names) - 0.4, -0.6)
+def axis_label(measure: str) -> str:
+    return (
+        "Theil's U"
+        if measure == "theils_u"
+        else measure.replace("_", " ") + " (bits)" * (measure in ("information_gain", "adjusted_gain"))
+    )
+
+
+def _tick_labels(names: Iterable[Hashable]) -> list[str]:
+    return [name if len(name) <= _SHOWN_NAME else name[: _SHOWN_NAME - 1] + "…" for name in map(printable, names)]
+
+
+def plot_bars(names: Iterable[Hashable], values: Array, label: str, ax: Foreign) -> Foreign:
+    ax, places = _axes(ax, 1 + 0.27 * len(values)), range(len(values))
+    ax.barh(places, values, color=np.where(values < 0, "C3", "C0"))
+    for place, value in zip(places, values, strict=True):  # always to the right, where no name is
+        ax.annotate(f"{value:z.3g}", (max(value, 0), place), (3, 0), textcoords="offset points", va="center")
+    ax.set_yticks(places, _tick_labels(names), **_as_text())
+    ax.set_ylim(len(values) - 0.4, -0.6)
+    low, high = values.min(initial=0), values.max(initial=0)
+    span = high - low or 1
+    ax.set_xlim(low - 0.02 * span * (low < 0), high + 0.18 * span)
+    if low < 0:
+        ax.axvline(0, color="0.3", linewidth=0.8)
     ax.set_xlabel(label)
-    ax.margins(x=0.15)
     ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def plot_heat_map(names: Sequence[Hashable], values: Array, measure: str, ax: Foreign) -> Foreign:
+    """The diagonal is left blank, since it would take up the whole scale."""
+    n, ax = len(names), _axes(ax, 6.5, 8) if len(names) <= 30 else _axes(ax, 10.5, 12)
+    pairs = values.astype(np.float32)
+    np.fill_diagonal(pairs, np.nan)
+    if n > _PIXELS:  # a pixel shows the strongest of its pairs, which averaging would hide
+        edges = np.arange(0, n, -(-n // _PIXELS))
+        pairs = np.fmax.reduceat(np.fmax.reduceat(pairs, edges, 1), edges, 0)
+    high = float(np.fmax.reduce(pairs, None, initial=0)) or 1.0
+    colours = library("matplotlib").colormaps["Blues"].with_extremes(bad="0.85")
+    extent = -0.5, n - 0.5, n - 0.5, -0.5
+    image = ax.imshow(pairs, colours, vmin=0, vmax=high, interpolation="nearest", extent=extent)
+    ax.figure.colorbar(image, ax=ax, label=axis_label(measure), shrink=0.8)
+    ticks = range(0, n, -(-n // _NAMED_CELLS))
+    labels = _tick_labels(names[tick] for tick in ticks)
+    ax.set_xticks(
+        ticks, labels, rotation=45 if n <= 30 else 90, ha="right", va="center", rotation_mode="anchor", **_as_text()
+    )
+    ax.set_yticks(ticks, labels, **_as_text())
+    if measure == "theils_u":
+        ax.set(xlabel="the column that explains", ylabel="the column that is explained")
+    for i, j in permutations(range(n if n <= _NUMBERED_CELLS else 0), 2):
+        colour = "white" if values[i, j] > 0.6 * high else "black"
+        ax.text(j, i, f"{values[i, j]:z.2f}", ha="center", va="center", color=colour, size=9 if n <= 10 else 6.5)
     return ax

@@ -1,7 +1,5 @@
 """Features in order of merit, and the ways to look at them."""
 
-import html
-import unicodedata
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, overload
@@ -13,12 +11,8 @@ from .._columns.selection import positions_of
 from .._numba.decorators import Array
 from ..kernels.base.values import Value
 from ..kernels.rank.measures import MEASURES
-from .plots import plot_bars
-
-_SHOWN_ROWS = 60
-_SHOWN_NAME = 40
-_HEADINGS = ("feature", "kind", "n_levels", "n_missing", *MEASURES)
-_N_TEXT_COLUMNS = 2
+from .display import SHOWN_ROWS, Displayed, Shown, polars_names, printable
+from .plots import axis_label, plot_bars
 
 
 class FeatureScore(NamedTuple):
@@ -64,18 +58,8 @@ def fields_of(scores: Sequence[FeatureScore]) -> Fields:
     }
 
 
-def _name(feature: Hashable) -> str:
-    """On one line, without control characters."""
-    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in str(feature))
-
-
-def _width(text: str) -> int:
-    """In terminal columns."""
-    return sum(0 if unicodedata.combining(char) else 1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
-
-
 @dataclass(frozen=True, eq=False, repr=False, slots=True)
-class Ranking(Sequence[FeatureScore]):
+class Ranking(Displayed, Sequence[FeatureScore]):
     """A sequence of `FeatureScore`, best first. `ranking["name"]` gives one column's.
 
     Attributes
@@ -132,8 +116,7 @@ class Ranking(Sequence[FeatureScore]):
         polars.DataFrame
         """
         polars, columns = library("polars"), self._columns()
-        if set(map(type, columns["feature"])) not in ({str}, {int}):
-            columns["feature"] = list(map(str, columns["feature"]))
+        columns["feature"] = polars_names(columns["feature"])
         are_floats = all(type(cut) is float for cuts in columns["cuts"] for cut in cuts)
         columns["cuts"] = [list(cuts if are_floats else map(str, cuts)) for cuts in columns["cuts"]]
         return polars.DataFrame(columns, schema_overrides={"cuts": polars.List(float if are_floats else str)})
@@ -152,43 +135,12 @@ class Ranking(Sequence[FeatureScore]):
         -------
         matplotlib.axes.Axes
         """
-        scores = self[:top]
-        names = [_name(score.feature) for score in scores]
-        names = [name if len(name) <= _SHOWN_NAME else name[: _SHOWN_NAME - 1] + "…" for name in names]
-        label = self.sort_by.replace("_", " ") + " (bits)" * (self.sort_by in ("information_gain", "adjusted_gain"))
-        return plot_bars(names, [getattr(score, self.sort_by) for score in scores], label, ax)
+        return plot_bars(self._fields["feature"][:top], self._fields[self.sort_by][:top], axis_label(self.sort_by), ax)
 
-    def _shown(self) -> tuple[list[list[str]], str]:
-        """The first rows as text, and a note of how many more there are."""
+    def _shown(self) -> Shown:
         rows = [
-            [_name(score.feature), score.kind, f"{score.n_levels:,}", f"{score.n_missing:,}"]
+            [printable(score.feature), score.kind, f"{score.n_levels:,}", f"{score.n_missing:,}"]
             + [f"{getattr(score, measure):z.4f}" for measure in MEASURES]
-            for score in self[:_SHOWN_ROWS]
+            for score in self[:SHOWN_ROWS]
         ]
-        return rows, f"... and {len(self) - len(rows):,} more" if len(self) > len(rows) else ""
-
-    def __repr__(self) -> str:
-        rows, note = self._shown()
-        rows.insert(0, list(_HEADINGS))
-        widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
-
-        def padded(text: str, column: int) -> str:
-            gap = " " * (widths[column] - _width(text))
-            return text + gap if column < _N_TEXT_COLUMNS else gap + text
-
-        lines = ["  ".join(padded(text, column) for column, text in enumerate(row)) for row in rows]
-        return "\n".join([*lines, note]).rstrip()
-
-    def _repr_html_(self) -> str:
-        def line(row: Sequence[str], tag: str) -> str:
-            sides = ("left" if column < _N_TEXT_COLUMNS else "right" for column in range(len(row)))
-            cells = (
-                f'<{tag} style="text-align: {side}">{html.escape(text)}</{tag}>'
-                for side, text in zip(sides, row, strict=True)
-            )
-            return f"<tr>{''.join(cells)}</tr>"
-
-        rows, note = self._shown()
-        body = "".join(line(row, "td") for row in rows)
-        table = f"<table><thead>{line(_HEADINGS, 'th')}</thead><tbody>{body}</tbody></table>"
-        return f'<div class="tex2jax_ignore mathjax_ignore">{table}{note}</div>'  # or notebooks typeset $...$
+        return Shown(("feature", "kind", "n_levels", "n_missing", *MEASURES), rows, len(self) - len(rows), 2)

@@ -1,8 +1,9 @@
-"""The mutual information scores of `sklearn.metrics`."""
+"""The mutual information and V-measure scores of `sklearn.metrics`."""
 
 import math
 import warnings
 from collections.abc import Callable
+from numbers import Real
 
 from .._algorithms.ranking.columns import measure
 from .._algorithms.ranking.shuffling import exact_chance
@@ -131,3 +132,92 @@ def adjusted_mutual_info_score(
     shortfall = _AVERAGES[average_method](scores.class_entropy, scores.level_entropy) - scores.information_gain
     # Where the average is reached, the match is perfect, even if chance would reach it too.
     return above_chance / (above_chance + shortfall) if shortfall > 1e-13 * scores.information_gain else 1.0
+
+
+def _explained(cells: Cells, beta: float = 1.0) -> tuple[float, float, float]:
+    """The share of each labelling's entropy that the other explains, and their weighted harmonic mean."""
+    if not isinstance(beta, Real) or not 0 <= beta < math.inf:
+        raise ValueError(f"beta must be a finite number from 0 up, not {beta!r}")
+    if not len(cells.counts):
+        return 1.0, 1.0, 1.0
+    scores = score_table(cells)
+    homogeneity, completeness = (
+        min(scores.information_gain / entropy, 1.0) if entropy else 1.0
+        for entropy in (scores.level_entropy, scores.class_entropy)
+    )
+    mean = beta * homogeneity + completeness
+    return homogeneity, completeness, float((1 + beta) * homogeneity * completeness / mean) if mean else 0.0
+
+
+def homogeneity_completeness_v_measure(
+    labels_true: IntoColumn, labels_pred: IntoColumn, *, beta: float = 1.0
+) -> tuple[float, float, float]:
+    """`homogeneity_score`, `completeness_score` and `v_measure_score`, from one count of the rows.
+
+    Parameters
+    ----------
+    labels_true : column
+        Each row's class.
+    labels_pred : column
+        Each row's cluster.
+    beta : float, default 1.0
+        Above 1, completeness counts for more than homogeneity.
+
+    Returns
+    -------
+    homogeneity, completeness, v_measure : float
+    """
+    return _explained(_count(labels_true, labels_pred), beta)
+
+
+def homogeneity_score(labels_true: IntoColumn, labels_pred: IntoColumn) -> float:
+    """The share of the classes' entropy that the clusters explain: 1 where no cluster mixes classes.
+
+    Parameters
+    ----------
+    labels_true : column
+        Each row's class.
+    labels_pred : column
+        Each row's cluster.
+
+    Returns
+    -------
+    float
+    """
+    return _explained(_count(labels_true, labels_pred))[0]
+
+
+def completeness_score(labels_true: IntoColumn, labels_pred: IntoColumn) -> float:
+    """The share of the clusters' entropy that the classes explain: 1 where no class is spread over clusters.
+
+    Parameters
+    ----------
+    labels_true : column
+        Each row's class.
+    labels_pred : column
+        Each row's cluster.
+
+    Returns
+    -------
+    float
+    """
+    return _explained(_count(labels_true, labels_pred))[1]
+
+
+def v_measure_score(labels_true: IntoColumn, labels_pred: IntoColumn, *, beta: float = 1.0) -> float:
+    """The weighted harmonic mean of homogeneity and completeness.
+
+    Parameters
+    ----------
+    labels_true : column
+        Each row's class.
+    labels_pred : column
+        Each row's cluster.
+    beta : float, default 1.0
+        Above 1, completeness counts for more than homogeneity.
+
+    Returns
+    -------
+    float
+    """
+    return _explained(_count(labels_true, labels_pred), beta)[2]

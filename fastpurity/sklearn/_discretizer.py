@@ -5,12 +5,11 @@ from typing import Self
 import numpy as np
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
-from .._algorithms.ranking.bins import cuts_of
+from .._algorithms.ranking.bins import cuts_of, read_bin_limits
 from .._algorithms.ranking.sample_size import weigh
 from .._columns.kinds import Column
-from .._columns.libraries import Foreign
 from .._columns.ordered import as_ordered
 from .._columns.selection import Feature
 from .._numba.decorators import Array
@@ -19,25 +18,37 @@ from .._sources.memory.features import map_columns
 from .._sources.memory.source import layout_of
 from .._sources.protocol import Given
 from ..typing import IntoColumn, IntoTable
+from ._input import checked_table, given_to_fit
 
 
 class MDLDiscretizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
-    """Replaces each value with the number of its `mdl_cuts` bin, from 0. Missing values become NaN.
+    """Replaces each value with the number of its `mdl_cuts` bin, from 0.
+
+    Parameters
+    ----------
+    max_bins : int, optional
+        The most bins. The cuts that gain most are made first.
+    min_samples_leaf : int or float, default 1
+        The fewest rows in a bin, as a number or as a fraction of all.
+    missing_bin : bool, default False
+        Make bin 0 of every column that of the missing values, which otherwise become NaN. Being the first, it is known
+        to a model even if no training row was missing.
 
     Attributes
     ----------
     cuts_ : list of ndarray
         Each column's cut points.
     n_bins_ : ndarray
-        Each column's number of bins.
+        Each column's number of bins, with any for the missing values.
     """
 
-    def _checked(self, X: Foreign, reset: bool) -> Foreign:
-        """scikit-learn checks the shape, but its float array is not used: that would lose masks, digits and dates."""
-        if not hasattr(X, "columns"):
-            checked = check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
-            X = X if isinstance(X, np.ndarray | list | tuple) else checked
-        return validate_data(self, X, reset=reset, skip_check_array=True)
+    # A discretizer that was pickled without these falls back on them.
+    max_bins: int | None = None
+    min_samples_leaf: float = 1
+    missing_bin = False
+
+    def __init__(self, max_bins: int | None = None, min_samples_leaf: float = 1, missing_bin: bool = False) -> None:
+        self.max_bins, self.min_samples_leaf, self.missing_bin = max_bins, min_samples_leaf, missing_bin
 
     def fit(self, X: IntoTable, y: IntoColumn, sample_weight: IntoColumn | None = None) -> Self:
         """Find each column's cuts.
@@ -55,11 +66,10 @@ class MDLDiscretizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         -------
         self
         """
-        if y is None:
-            raise ValueError("MDLDiscretizer requires y to be passed, but the target y is None")
-        features = source_of(Given(y, sample_weight, "raise", self._checked(X, reset=True), "X")).features("table")
-        self.cuts_ = cuts_of(weigh(features, None, whole_are_counts=True)[0])
-        self.n_bins_ = np.array([len(cuts) + 1 for cuts in self.cuts_])
+        limits = read_bin_limits(self.max_bins, self.min_samples_leaf)
+        features = source_of(given_to_fit(self, X, y, sample_weight)).features("table")
+        self.cuts_ = cuts_of(weigh(features, None, whole_are_counts=True)[0], limits)
+        self.n_bins_ = np.array([len(cuts) + 1 + bool(self.missing_bin) for cuts in self.cuts_])
         return self
 
     def transform(self, X: IntoTable) -> Array:
@@ -75,7 +85,7 @@ class MDLDiscretizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         ndarray of float64
         """
         check_is_fitted(self)
-        X = self._checked(X, reset=False)
+        X = checked_table(self, X, reset=False)
         table, columns, _ = layout_of(Given(None, None, "raise", X, "X"), X, "table", None)
         assert table is not None
         bins = np.empty((table.n_rows, len(columns)), order="F")
@@ -83,7 +93,9 @@ class MDLDiscretizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         def fill(feature: Feature, column: Column) -> None:
             out = bins[:, feature.position]
             out[:], missing = as_ordered(column, None, feature.title).bins(self.cuts_[feature.position])
-            out[missing] = np.nan
+            if self.missing_bin:
+                out += 1
+            out[missing] = 0 if self.missing_bin else np.nan
 
         map_columns(fill, table, columns)
         return bins

@@ -17,10 +17,11 @@ from ..zoo import near
 NAN, INF = math.nan, math.inf
 TABLE, CUBE = [[1, 2], [3, 4]], np.random.default_rng(0).random((3, 4, 5))
 SCORES = ["mutual_info_score", "normalized_mutual_info_score", "adjusted_mutual_info_score"]
+V_MEASURES = ["homogeneity_score", "completeness_score", "v_measure_score", "homogeneity_completeness_v_measure"]
 
 
 def test_signatures():
-    for name in ["entropy", *SCORES]:
+    for name in ["entropy", *SCORES, *V_MEASURES]:
         functions = getattr(compat, name), getattr(scipy.stats if name == "entropy" else sklearn.metrics, name)
         ours, theirs = (
             [(p.name, p.kind, p.default) for p in inspect.signature(f).parameters.values()] for f in functions
@@ -76,13 +77,15 @@ def test_mutual_information(seed):
     a = rng.integers(0, k, n)
     b = np.where(rng.random(n) < seed / 11, a, rng.integers(0, k + 2, n)).astype(str)
     assert compat.mutual_info_score(a, b) == near(sklearn.metrics.mutual_info_score(a, b))
+    for name, options in zip(V_MEASURES, [{}, {}, {"beta": 0.3}, {"beta": 2}], strict=True):
+        assert getattr(compat, name)(a, b, **options) == near(getattr(sklearn.metrics, name)(a, b, **options))
     for name in SCORES[1:]:
         for method in ("arithmetic", "geometric", "min", "max"):
             ours, theirs = (getattr(module, name)(a, b, average_method=method) for module in (compat, sklearn.metrics))
             assert ours == near(theirs, 1e-9)
 
 
-@pytest.mark.parametrize("name", SCORES)
+@pytest.mark.parametrize("name", SCORES + V_MEASURES)
 @pytest.mark.parametrize("pair", [([1], [1]), ([1, 1], [1, 2]), ([0, 1, 2], [2, 0, 1]), ([0, 0, 1, 1], [0, 1, 0, 1])])
 def test_degenerate_labellings(name, pair):
     assert getattr(compat, name)(*pair) == near(getattr(sklearn.metrics, name)(*pair))
@@ -91,6 +94,9 @@ def test_degenerate_labellings(name, pair):
 @pytest.mark.parametrize("module", [compat, sklearn.metrics])
 def test_edge_cases_of_both(module):
     assert module.normalized_mutual_info_score([], []) == module.adjusted_mutual_info_score([], []) == 1
+    assert module.homogeneity_completeness_v_measure([], []) == (1, 1, 1)
+    with pytest.raises(ValueError, match="beta"):
+        module.v_measure_score([1], [1], beta=-1)
     for wrap in (list, scipy.sparse.csr_array, scipy.sparse.coo_matrix):
         assert module.mutual_info_score(None, None, contingency=wrap([[2, 0], [0, 2]])) == near(math.log(2))
     with pytest.warns(UserWarning, match="continuous"):

@@ -11,6 +11,7 @@ from ..._columns.kinds import Column
 from ..._columns.labels import as_labels
 from ..._columns.libraries import is_sparse
 from ..._columns.objects import as_list
+from ..._columns.ordered import as_ordered
 from ..._columns.selection import Feature
 from ..._columns.target import Target
 from ..._numba.decorators import Array
@@ -21,11 +22,12 @@ from ..._sources.memory.features import MemoryFeatures
 from ..._sources.memory.source import MemorySource
 from ..._sources.protocol import Features, Given
 from ...kernels.base.sums import SUM
+from ...kernels.rank.binning import Binning
 from ...kernels.rank.measures import MEASURES, measure_cells
 from ...kernels.score.chance import Chance
-from .bins import find_bins
+from .bins import check_classes, find_bins, read_binning
 from .sample_size import weigh
-from .shuffling import exact_chance, weighted_chance
+from .shuffling import exact_chance, merge_groups, weight_groups, weighted_chance
 from .sparse import score_sparse, without_columns
 
 
@@ -42,9 +44,9 @@ def _measure_keys(keys: Array, target: Target, chance: Chance) -> tuple[int, lis
     return measure(count_pairs(keys, target.codes, target.weights), level_rows, chance)
 
 
-def _score(target: Target, chance: Chance, feature: Feature, column: Column) -> FeatureScore:
+def _score(target: Target, binning: Binning, chance: Chance, feature: Feature, column: Column) -> FeatureScore:
     if feature.has_thresholds(column):
-        cuts, ends, target = find_bins(target, feature, column)
+        cuts, ends, _, target = find_bins(as_ordered(column, target.keep, feature.title), target, binning)
         edges = np.concatenate([[0], ends, [len(target.codes)]])
         keys: Array = np.arange(len(edges) - 1, dtype=code_type(len(edges) - 1)).repeat(edges[1:] - edges[:-1])
         n_levels, measures = _measure_keys(keys, target, chance)
@@ -59,20 +61,31 @@ def _score(target: Target, chance: Chance, feature: Feature, column: Column) -> 
     return FeatureScore(feature.name, "categorical", n_levels, int(n_missing), (), *measures)
 
 
-def score_columns(
-    given: Given, categorical: object, weight_kind: str | None, progress: bool = False, whole_are_counts: bool = False
-) -> Fields:
-    """In the order of the columns."""
+def features_of(given: Given, categorical: object) -> Features:
+    """Those of a sparse matrix list no columns."""
     source = source_of(given)
     is_matrix = is_sparse(given.x) and given.x.ndim == 2 and isinstance(source, MemorySource)
-    features: Features = without_columns(given) if is_matrix else source.features("table", categorical)
-    features, are_relative = weigh(features, weight_kind, whole_are_counts)
-    shared = weighted_chance(features) if are_relative else None
+    return without_columns(given) if is_matrix else source.features("table", categorical)
+
+
+def score_columns(
+    given: Given,
+    categorical: object,
+    bins: object,
+    weight_kind: str | None,
+    progress: bool = False,
+    whole_are_counts: bool = False,
+) -> Fields:
+    """In the order of the columns."""
+    binning = read_binning(bins)
+    features, are_relative = weigh(features_of(given, categorical), weight_kind, whole_are_counts)
+    shared = weighted_chance(features.summarise_target(weight_groups, merge_groups)) if are_relative else None
 
     def chance_for(target: Target) -> Chance:
+        check_classes(target)
         return shared or exact_chance(count_keys(target.codes, target.weights)[1])
 
-    if is_matrix:
+    if is_sparse(given.x):
         target = cast(MemoryFeatures, features).target
-        return score_sparse(given.x, categorical, target, chance_for(target), progress)
-    return fields_of(features.map(lambda target: partial(_score, target, chance_for(target)), progress))
+        return score_sparse(given.x, categorical, target, binning, chance_for(target), progress)
+    return fields_of(features.map(lambda target: partial(_score, target, binning, chance_for(target)), progress))

@@ -12,7 +12,6 @@ from ..._columns.kinds import Labels
 from ..._columns.target import Target
 from ..._numba.decorators import Array
 from ..._results.contingency import Contingency, merge_tables, tabulate
-from ..._sources.protocol import Features
 from ...kernels.score.chance import Chance
 from ...kernels.score.criteria import ENTROPY, TINY, describe
 
@@ -32,14 +31,14 @@ def exact_chance(class_sizes: Array) -> Chance:
     )
 
 
-def _weight_groups(target: Target) -> list[Contingency]:
+def weight_groups(target: Target) -> list[Contingency]:
     """The rows and the weight of each class, in groups of like weight."""
     weights = cast(Array, target.weights)
     groups = Labels((np.maximum(weights * _OFF_EDGE, _LIGHTEST).view(np.int64) >> _WEIGHT_SHIFT).astype(np.int16))
     return [tabulate(groups, replace(target, keep=None), amounts) for amounts in (None, weights)]
 
 
-def _merge_groups(parts: list[list[Contingency]]) -> list[Contingency]:
+def merge_groups(parts: list[list[Contingency]]) -> list[Contingency]:
     return list(map(merge_tables, zip(*parts, strict=True)))
 
 
@@ -78,9 +77,9 @@ def _mean_gains(rows: Array, weights: Array, starts: Array, sizes: Array) -> Arr
     return replaced * np.minimum(correction / correction[0], 1) / total / math.log(2)
 
 
-def weighted_chance(features: Features) -> Chance:
-    """For relative weights."""
-    row_table, weight_table = features.summarise_target(_weight_groups, _merge_groups)
+def weighted_chance(groups: list[Contingency]) -> Chance:
+    """For relative weights, from their `weight_groups`."""
+    row_table, weight_table = groups
     order = row_table.cells[1].argsort(kind="stable")
     classes, rows, weights = row_table.cells[1][order], row_table.cells[2][order], weight_table.cells[2][order]
     starts, n = classes.searchsorted(np.arange(len(row_table.classes))), int(rows.sum())

@@ -12,13 +12,14 @@ from ..._columns.ordered import EXACT_INTEGERS
 from ..._columns.read import Table
 from ..._columns.refusals import check_features, check_rows
 from ..._columns.selection import listed_positions
-from ..._columns.target import Target, read_target
+from ..._columns.target import Target, one_class, read_target
 from ..._numba.decorators import Array
 from ..._results.ranking import FeatureScore, Fields
 from ..._sources.memory.features import MemoryFeatures, progress_bar
 from ..._sources.protocol import Given
 from ...kernels.base.sums import SUM
 from ...kernels.base.workspace import make_workspace
+from ...kernels.rank.binning import Binning
 from ...kernels.rank.measures import MEASURES
 from ...kernels.rank.sparse_columns import (
     N_SUMS,
@@ -39,7 +40,9 @@ _BATCH_VALUES = 1 << 16
 def without_columns(given: Given) -> MemoryFeatures:
     """The matrix's target. Its columns are too many to be listed, and are scored by one kernel."""
     n_rows, n_columns = given.x.shape
-    target = read_target(given.y, given.sample_weight, given.missing)
+    target = read_target(
+        given.y if given.has_labels else one_class(n_rows, given.x_name), given.sample_weight, given.missing
+    )
     check_rows(given.x_name, n_rows, target.n_given)
     check_features(n_columns)
     return MemoryFeatures(Table([], n_rows, [].__getitem__), [], target)
@@ -76,7 +79,9 @@ def _sum_target(target: Target) -> SparseTarget:
     return summed
 
 
-def score_sparse(matrix: Foreign, categorical: object, target: Target, chance: Chance, progress: bool) -> Fields:
+def bin_sparse(
+    matrix: Foreign, categorical: object, target: Target, binning: Binning, chance: Chance, progress: bool
+) -> tuple[SparseColumns, SparseScores]:
     columns, summed = _read_matrix(matrix, target.keep, categorical), _sum_target(target)
     n_columns, starts = matrix.shape[1], columns.starts
     n_levels, n_missing, n_cuts = np.empty((3, n_columns), np.int64)
@@ -86,15 +91,24 @@ def score_sparse(matrix: Foreign, categorical: object, target: Target, chance: C
         first, last = batch
         longest, n_classes = int(np.diff(starts[first : last + 1]).max()), len(target.classes)
         workspace = make_workspace(4 * longest + n_classes, 4 * min(longest + 1, n_classes + 1))
-        measure_sparse_columns(columns, summed, chance, out, first, last, workspace)
+        measure_sparse_columns(columns, summed, binning, chance, out, first, last, workspace)
         advance(last - first)
 
     work = (starts + 4 * np.arange(len(starts)))[:-1] // _BATCH_VALUES
     with progress_bar(n_columns, progress) as advance:
         run(score, list(pairwise([*np.flatnonzero(np.diff(work, prepend=-1)).tolist(), n_columns])))
+    return columns, out
+
+
+def score_sparse(
+    matrix: Foreign, categorical: object, target: Target, binning: Binning, chance: Chance, progress: bool
+) -> Fields:
+    columns, out = bin_sparse(matrix, categorical, target, binning, chance, progress)
     kinds = np.array(["numeric", "categorical"], object).take(columns.is_categorical)
-    cuts = object_array([()]).repeat(n_columns)
-    for j in np.flatnonzero(n_cuts).tolist():
-        cuts[j] = tuple(out.cuts[starts[j] : starts[j] + n_cuts[j]].tolist())
-    fields = np.arange(n_columns), kinds, n_levels, n_missing, cuts, *out.measures.T
+    cuts, n_cuts = object_array([()]).repeat(len(kinds)), out.n_cuts * ~columns.is_categorical
+    for n in np.flatnonzero(np.bincount(n_cuts)[1:]) + 1:  # `zip` makes tuples several times faster than a loop
+        alike = np.flatnonzero(n_cuts == n)
+        by_place = out.cuts[columns.starts[alike] + np.arange(n)[:, None]].tolist()
+        cuts[alike] = np.fromiter(zip(*by_place, strict=True), object, len(alike))
+    fields = np.arange(len(kinds)), kinds, out.n_levels, out.n_missing, cuts, *out.measures.T
     return dict(zip(FeatureScore._fields, fields, strict=True))

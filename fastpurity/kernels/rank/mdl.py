@@ -10,6 +10,7 @@ from ..._numba.intrinsics import greater, take, window
 from ..base.sums import add, rounded
 from ..score.criteria import ENTROPY, TINY, Parent, describe
 from ..split.bounds import BOUND_MARGIN
+from .equal_bins import position_reaching, weight_before
 from .prefix_tree import Entries, PrefixTree, Stretch, best_position, count_before, take_tree
 
 _WORK = 1 << 23  # entries that one call scans, about a tenth of a second's worth, so that Ctrl-C is heard
@@ -27,6 +28,23 @@ class Lump(NamedTuple):
 
 
 NO_LUMP = Lump(-1, 1, 0.0)
+
+
+class Limits(NamedTuple):
+    """The least size of a bin, and what it takes to limit their number afterwards."""
+
+    min_rows: int
+    rows_before: Array  # as in `equal_bins`
+    origins: Array  # receives, at the entry after each cut: the stretch's start and stop, and its weight times the gain
+
+
+@step
+def _allowed_cuts(limits: Limits, start: int, first: int, last: int) -> tuple[int, int]:
+    """The first and the last position that leave enough rows on both sides. All count from the entry `start`."""
+    min_rows, before, _ = limits
+    lowest = position_reaching(before, weight_before(before, start + first) + min_rows)
+    too_high = position_reaching(before, weight_before(before, start + last) - min_rows + 1)
+    return lowest - start, too_high - 1 - start
 
 
 @step
@@ -56,9 +74,11 @@ def _renumber(labels: Array, code_of: Array, free: Array) -> int:
 
 
 @step
-def _worthwhile_cut(tree: PrefixTree, stretch: Stretch, squares: float, lump: Lump, free: Array) -> tuple[int, int]:
-    """The entry after the best cut, or 0 if that does not pay for its description; and the work that it took."""
-    first, last, before, totals, parent = stretch
+def _worthwhile_cut(
+    tree: PrefixTree, stretch: Stretch, squares: float, lump: Lump, free: Array
+) -> tuple[int, float, int]:
+    """The entry after the best cut, or 0 if that does not pay for its description; its gain; and the work it took."""
+    first, last, before, totals, parent, _ = stretch
     size = parent.size / parent.unit
     n = size / greater(squares, TINY) * size  # the effective number of rows
     k, entropy = _description(totals, parent, first, last, lump)
@@ -66,7 +86,7 @@ def _worthwhile_cut(tree: PrefixTree, stretch: Stretch, squares: float, lump: Lu
     cost = math.log2(greater(n - 1, TINY)) + n_labellings - k * entropy  # and more, for impure branches
     position, gain, work = best_position(tree, stretch, greater(cost / n - BOUND_MARGIN, 0.0), free)
     if gain <= 0:
-        return 0, work
+        return 0, gain, work
 
     branch, free = take(free, len(totals), totals)
     count_before(tree, position, branch)
@@ -76,13 +96,14 @@ def _worthwhile_cut(tree: PrefixTree, stretch: Stretch, squares: float, lump: Lu
         start, stop = (position, last) if is_right else (first, position)
         k, entropy = _description(branch, describe(branch, ENTROPY), start, stop, lump)
         cost += k * entropy
-    return position if gain > cost / n else 0, work
+    return position if gain > cost / n else 0, gain, work
 
 
 @kernel
 def find_cuts(
-    entries: Entries, lump: Lump, pending: Array, n_pending: int, code_of: Array, is_cut: Array, workspace: Array
-) -> int:
+    entries: Entries, lump: Lump, limits: Limits | None, pending: Array, n_pending: int, code_of: Array, is_cut: Array,
+    workspace: Array,
+) -> int:  # fmt: skip
     """Set `is_cut` at each entry that starts a bin. Returns how many stretches are still pending; call until none.
 
     A row of `pending` is a stretch's start, its stop, and its number of classes, or 0 to have them numbered anew. Each
@@ -121,11 +142,17 @@ def find_cuts(
                 pending[n_pending, _N_CLASSES] = 0
                 n_pending += 1
                 continue
-            stretch = Stretch(first, last, before, totals, parent)
-            position, scanned = _worthwhile_cut(tree, stretch, squares, own_lump, free)
+            allowed = (first + 1, last - 1) if limits is None else _allowed_cuts(limits, start, first, last)
+            if allowed[0] > allowed[1]:
+                continue
+            stretch = Stretch(first, last, before, totals, parent, allowed)
+            position, gain, scanned = _worthwhile_cut(tree, stretch, squares, own_lump, free)
             work += scanned
             if position:
                 is_cut[start + position] = True
+                if limits is not None:
+                    origin = limits.origins[start + position]
+                    origin[0], origin[1], origin[2] = start + first, start + last, size * gain
                 for part_first, part_last in ((position, last), (first, position)):
                     if part_last - part_first > 1:
                         top -= 1

@@ -49,6 +49,7 @@ class Stretch(NamedTuple):
     before: Array  # of each class, left of the stretch
     totals: Array
     parent: Parent
+    allowed: tuple[int, int]  # the first and the last entry that may follow a cut
 
 
 class _Runs(NamedTuple):
@@ -163,7 +164,7 @@ def _scan_leaf(tree: PrefixTree, stretch: Stretch, leaf: int, scratch: Scratch, 
     start, stop = greater(leaf * tree.leaf, stretch.first), lesser((leaf + 1) * tree.leaf, stretch.last)
     for c in range(len(stretch.totals)):
         scratch.counts[c] = add(tree.counts[leaf, c], -stretch.before[c]) * (start > stretch.first)
-    admitted, found = Admitted(stretch.first + 1 - start, stop - start, 0.0), scratch.gains[0]
+    admitted, found = Admitted(stretch.allowed[0] - start, stretch.allowed[1] - start, 0.0), scratch.gains[0]
     classes, amounts = window(labels, start, stop), window(weights, start, stop)
     sweep(stretch.parent, stretch.totals, classes, amounts, admitted, scratch, window(found, 0, stop - start + 7 & -8))
     peak = INADMISSIBLE

@@ -18,7 +18,8 @@ from ..score.cell_scores import Scores, score_cells
 from ..score.chance import Chance
 from ..score.criteria import ENTROPY, GINI, TINY, class_term
 from ..sort.radix import KEY, ROW, radix_sort, spare_length
-from .mdl import NO_LUMP, Lump, find_cuts, start_cuts
+from .binning import Binning, mark_by_mdl, mark_if_uncut
+from .mdl import NO_LUMP, Lump
 from .measures import write_measures
 from .prefix_tree import Entries
 
@@ -43,7 +44,7 @@ class SparseTarget(NamedTuple):
 
 
 class SparseScores(NamedTuple):
-    """An element for each column, except that a column's cuts stand where its stored values do."""
+    """An element for each column, except that the cuts between its levels stand where its stored values do."""
 
     measures: Array
     n_levels: Array
@@ -149,7 +150,9 @@ def _take_column(
 
 
 @step
-def _mark_bins(column: _Column, is_categorical: bool, code_of: Array, is_cut: Array, free: Array) -> None:
+def _mark_bins(
+    column: _Column, is_categorical: bool, binning: Binning, code_of: Array, is_cut: Array, free: Array
+) -> None:
     """Set `is_cut` at each entry that starts a level, but for the first."""
     values, n_known = column.values, column.n_known
     is_step, free = take(free, n_known, np.bool_)
@@ -158,11 +161,10 @@ def _mark_bins(column: _Column, is_categorical: bool, code_of: Array, is_cut: Ar
         is_step[i], labels[i] = i > 0 and values[i - 1] < values[i], column.labels[i]
     for i in range(len(values)):
         is_cut[i] = is_step[i] & is_categorical if i < n_known else 0 < i == n_known
-    pending, free = take(free, (n_known // 2 + 1, 3), np.int64)
-    n_pending = 0 if is_categorical else start_cuts(pending, n_known, column.n_classes)
     entries = Entries(is_step, labels, column.amounts[WEIGHT], column.amounts[SQUARES])
-    while n_pending:
-        n_pending = find_cuts(entries, column.lump, pending, n_pending, code_of, is_cut, free)
+    if binning.uses_mdl and not is_categorical:
+        mark_by_mdl(entries, column.lump, column.n_classes, code_of, is_cut, free)
+    mark_if_uncut(entries, binning.n_equal, is_cut, free)
 
 
 @step
@@ -208,8 +210,8 @@ def _measure_bins(column: _Column, is_cut: Array, total: float, chance: Chance, 
 
 @kernel
 def measure_sparse_columns(
-    columns: SparseColumns, target: SparseTarget, chance: Chance, out: SparseScores, first: int, last: int,
-    workspace: Array,
+    columns: SparseColumns, target: SparseTarget, binning: Binning, chance: Chance, out: SparseScores, first: int,
+    last: int, workspace: Array,
 ) -> None:  # fmt: skip
     """Score the columns `first` to `last`."""
     code_of, workspace = take(workspace, len(target.class_sums), np.int64)
@@ -220,12 +222,12 @@ def measure_sparse_columns(
         stored, rows = window(columns.stored, start, stop), window(columns.rows, start, stop)
         column, free = _take_column(workspace, stored, rows, target, code_of)
         is_cut, free = take(free, len(column.values), np.bool_)
-        _mark_bins(column, columns.is_categorical[j], code_of, is_cut, free)
+        _mark_bins(column, columns.is_categorical[j], binning, code_of, is_cut, free)
         out.n_levels[j] = _measure_bins(column, is_cut, rounded(target.totals[WEIGHT]), chance, out.measures[j], free)
         out.n_missing[j] = out.n_cuts[j] = 0
         for i in range(column.n_known, len(column.values)):
             out.n_missing[j] += signed(column.amounts[ROWS, i])
-        for i in range(0 if columns.is_categorical[j] else column.n_known):
+        for i in range(column.n_known):
             if is_cut[i]:
                 out.cuts[start + out.n_cuts[j]] = midpoint(column.values[i - 1], column.values[i])
                 out.n_cuts[j] += 1
