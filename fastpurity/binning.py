@@ -1,10 +1,11 @@
 """Binning an ordered column, with labels or without."""
 
-from ._algorithms.ranking.bins import cuts_of, equally_filled, read_bin_limits, read_count
+from typing import cast
+
+from ._algorithms.ranking.bins import cuts_of, read_bin_limits, read_count
+from ._algorithms.ranking.quantiles import equally_filled
 from ._algorithms.ranking.sample_size import weigh
 from ._columns.kinds import Encoded
-from ._columns.read import read_column
-from ._columns.target import one_class, read_target
 from ._numba.decorators import Array
 from ._sources import source_of
 from ._sources.protocol import Given
@@ -74,6 +75,7 @@ def quantile_bins(x: IntoColumn, n_bins: int, *, sample_weight: IntoColumn | Non
     -------
     Encoded
         Each row's bin from 0, or -1 where it is missing. A bin's class is its least and its greatest value.
+        Of a Dask collection, a lazy column of those numbers, with NaN where it is missing.
 
     Examples
     --------
@@ -81,5 +83,4 @@ def quantile_bins(x: IntoColumn, n_bins: int, *, sample_weight: IntoColumn | Non
     >>> bins.codes.tolist(), bins.classes.tolist()
     ([1, 0, -1, 1, 0], [(1.5, 2.5), (3.5, 4.5)])
     """
-    n_bins, column = read_count("n_bins", n_bins), read_column(x, "x")
-    return equally_filled(column, read_target(one_class(len(column), "x"), sample_weight, "raise"), n_bins)
+    return cast(Encoded, equally_filled(x, read_count("n_bins", n_bins), sample_weight))

@@ -116,7 +116,8 @@ def plot_bars(names: Iterable[Hashable], values: Array, label: str, ax: Foreign)
 
 def plot_heat_map(names: Sequence[Hashable], values: Array, measure: str, ax: Foreign) -> Foreign:
     """The diagonal is left blank, since it would take up the whole scale."""
-    n, ax = len(names), _axes(ax, 6.5, 8) if len(names) <= 30 else _axes(ax, 10.5, 12)
+    n, side = len(names), min(4.5 + 0.15 * len(names), 11)
+    ax = _axes(ax, side, side + 1.2)
     pairs = values.astype(np.float32)
     np.fill_diagonal(pairs, np.nan)
     if n > _PIXELS:  # a pixel shows the strongest of its pairs, which averaging would hide
@@ -125,12 +126,18 @@ def plot_heat_map(names: Sequence[Hashable], values: Array, measure: str, ax: Fo
     high = float(np.fmax.reduce(pairs, None, initial=0)) or 1.0
     colours = library("matplotlib").colormaps["Blues"].with_extremes(bad="0.85")
     extent = -0.5, n - 0.5, n - 0.5, -0.5
-    image = ax.imshow(pairs, colours, vmin=0, vmax=high, interpolation="nearest", extent=extent)
+    image = ax.imshow(pairs, colours, vmin=0, vmax=high, interpolation="nearest", extent=extent, aspect="auto")
     ax.figure.colorbar(image, ax=ax, label=axis_label(measure), shrink=0.8)
     ticks = range(0, n, -(-n // _NAMED_CELLS))
     labels = _tick_labels(names[tick] for tick in ticks)
     ax.set_xticks(
-        ticks, labels, rotation=45 if n <= 30 else 90, ha="right", va="center", rotation_mode="anchor", **_as_text()
+        ticks,
+        labels,
+        rotation=45 if n <= _NUMBERED_CELLS else 90,
+        ha="right",
+        va="center",
+        rotation_mode="anchor",
+        **_as_text(),
     )
     ax.set_yticks(ticks, labels, **_as_text())
     if measure == "theils_u":

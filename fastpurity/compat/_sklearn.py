@@ -5,10 +5,13 @@ import warnings
 from collections.abc import Callable
 from numbers import Real
 
+import numpy as np
+
 from .._algorithms.ranking.columns import measure
 from .._algorithms.ranking.shuffling import exact_chance
 from .._arrays.counting import Cells, count_pairs
 from .._arrays.dense import sums_by
+from .._columns.kinds import Labels
 from .._columns.labels import as_labels
 from .._columns.libraries import Foreign, is_sparse
 from .._columns.options import check_choice
@@ -29,11 +32,20 @@ _AVERAGES: dict[str, Callable[[float, float], float]] = {
 }
 
 
+def _read(labels: Foreign, name: str) -> Labels:
+    """The errors for a shape, here and below, are worded as those that scikit-learn's tests and users look for."""
+    is_nested = isinstance(labels, list | tuple) and labels and isinstance(labels[0], list | np.ndarray)
+    shape = (len(labels), len(labels[0])) if is_nested else getattr(labels, "shape", ())
+    if math.prod(shape[1:]) != 1:
+        raise ValueError(f"{name} must be 1D: shape is {shape}")
+    return as_labels(read_column(labels, name))
+
+
 def _count(labels_true: IntoColumn, labels_pred: IntoColumn) -> Cells:
     names = "labels_true", "labels_pred"
-    true, pred = as_labels(read_column(labels_true, names[0])), as_labels(read_column(labels_pred, names[1]))
+    true, pred = _read(labels_true, names[0]), _read(labels_pred, names[1])
     if len(true) != len(pred):
-        check_rows(names[1], len(pred), len(true))
+        raise ValueError(f"Found input variables with inconsistent numbers of samples: [{len(true)}, {len(pred)}]")
     cells = count_pairs(true.keys, pred.keys, None)
     sides = (true, cells.level_keys, cells.levels), (pred, cells.class_keys, cells.classes)
     for name, (labels, keys, used) in zip(names, sides, strict=True):

@@ -3,7 +3,9 @@
 import math
 
 import dask.array as da
+import dask.dataframe as dd
 import numpy as np
+import pandas as pd
 import pytest
 
 import fastpurity as fp
@@ -129,3 +131,12 @@ def test_a_frequent_value_uses_up_one_bin():
 def test_errors(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+def test_quantile_bins_on_dask():
+    x = pd.Series(COLUMNS["some missing"](np.random.default_rng(0), 300))
+    for weights in (None, np.arange(300) % 7 / 3):
+        expected = fp.quantile_bins(x, 5, sample_weight=weights).codes
+        for lazy in (dd.from_pandas(x, npartitions=4), da.from_array(x.to_numpy(), 70)):
+            found = fp.quantile_bins(lazy, 5, sample_weight=weights).compute()
+            assert np.array_equal(np.nan_to_num(found, nan=-1), expected)

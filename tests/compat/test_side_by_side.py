@@ -95,6 +95,10 @@ def test_degenerate_labellings(name, pair):
 def test_edge_cases_of_both(module):
     assert module.normalized_mutual_info_score([], []) == module.adjusted_mutual_info_score([], []) == 1
     assert module.homogeneity_completeness_v_measure([], []) == (1, 1, 1)
+    with pytest.raises(ValueError, match=r"inconsistent numbers of samples: \[1, 2\]"):
+        module.homogeneity_score([1], [1, 2])
+    with pytest.raises(ValueError, match=r"labels_pred must be 1D: shape is \(2, 2\)"):
+        module.completeness_score([1, 2], TABLE)
     with pytest.raises(ValueError, match="beta"):
         module.v_measure_score([1], [1], beta=-1)
     for wrap in (list, scipy.sparse.csr_array, scipy.sparse.coo_matrix):

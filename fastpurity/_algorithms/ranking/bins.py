@@ -1,22 +1,22 @@
 """The bins of an ordered column: by MDL, equally filled, or the one behind the other."""
 
 import heapq
+from functools import partial
 from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
 
-from ..._arrays.layout import converted
 from ..._arrays.sorting import count_known, sort_together
 from ..._arrays.threads import stop_if_abandoned
-from ..._columns.kinds import Column, Encoded
-from ..._columns.objects import as_list, object_array
+from ..._columns.kinds import Column
 from ..._columns.options import read_leaf_rows, rows_per_leaf
 from ..._columns.ordered import Ordered, as_ordered
 from ..._columns.refusals import refuse_quantity
+from ..._columns.selection import Feature
 from ..._columns.target import Target
 from ..._numba.decorators import Array
-from ..._sources.protocol import ColumnTask, Features
+from ..._sources.protocol import Features
 from ...kernels.base.values import midpoints
 from ...kernels.base.workspace import make_workspace
 from ...kernels.rank.binning import Binning
@@ -130,27 +130,11 @@ def find_bins(ordered: Ordered, target: Target, binning: Binning, limits: BinLim
     return Bins(ordered.thresholds(middles, below, above), ends, values, target)
 
 
+def _mdl_cuts(limits: BinLimits | None, target: Target, feature: Feature, column: Column) -> Array:
+    check_classes(target)
+    return find_bins(as_ordered(column, target.keep, feature.title), target, MDL, limits).cuts
+
+
 def cuts_of(features: Features, limits: BinLimits | None) -> list[Array]:
     """By MDL."""
-
-    def prepare(target: Target) -> ColumnTask[Array]:
-        check_classes(target)
-        return lambda feature, column: (
-            find_bins(as_ordered(column, target.keep, feature.title), target, MDL, limits).cuts
-        )
-
-    return features.map(prepare)
-
-
-def equally_filled(column: Column, target: Target, n_bins: int) -> Encoded:
-    """`target` gives the weights. Rows without weight shape no bin, but fall in one."""
-    ordered = as_ordered(column, target.keep, "x")
-    cuts, ends, values, _ = find_bins(ordered, target, Binning(False, n_bins))
-    bins, is_missing = (ordered if target.keep is None else as_ordered(column, None, "x")).bins(cuts)
-    codes = converted(bins, np.int32)
-    codes[is_missing if len(ends) else slice(None)] = -1
-    extremes = values[np.append(0, ends)[:-1]], values[ends - 1]
-    lows, highs = (
-        as_list(ordered.decode(each) if ordered.decode else each.view(ordered.dates or each.dtype)) for each in extremes
-    )
-    return Encoded(codes, object_array(list(zip(lows, highs, strict=True))))
+    return features.map(lambda target: partial(_mdl_cuts, limits, target))

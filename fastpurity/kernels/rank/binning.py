@@ -6,6 +6,7 @@ import numpy as np
 
 from ..._numba.decorators import Array, step
 from ..._numba.intrinsics import take
+from ..base.rows import weight_of
 from .equal_bins import mark_equal_bins
 from .mdl import Lump, find_cuts, start_cuts
 from .prefix_tree import Entries
@@ -27,9 +28,11 @@ def mark_by_mdl(entries: Entries, lump: Lump, n_classes: int, code_of: Array, is
 
 @step
 def mark_if_uncut(entries: Entries, n_equal: int, is_cut: Array, free: Array) -> None:
+    if n_equal < 2:
+        return
     before, _ = take(free, len(entries.is_step) + 1, np.float64)
     before[0], has_cuts = 0.0, False
     for i in range(len(entries.is_step)):
-        before[i + 1], has_cuts = before[i] + entries.weights[i], has_cuts | is_cut[i]
+        before[i + 1], has_cuts = before[i] + weight_of(entries.weights, i), has_cuts | is_cut[i]
     if not has_cuts:
         mark_equal_bins(entries.is_step, before, n_equal, is_cut)

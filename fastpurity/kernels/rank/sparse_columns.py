@@ -164,7 +164,7 @@ def _mark_bins(
     entries = Entries(is_step, labels, column.amounts[WEIGHT], column.amounts[SQUARES])
     if binning.uses_mdl and not is_categorical:
         mark_by_mdl(entries, column.lump, column.n_classes, code_of, is_cut, free)
-    mark_if_uncut(entries, binning.n_equal, is_cut, free)
+    mark_if_uncut(entries, 1 if is_categorical else binning.n_equal, is_cut, free)
 
 
 @step
