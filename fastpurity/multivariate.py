@@ -3,8 +3,8 @@
 from typing import Literal, cast
 
 from ._algorithms.pairs.all_pairs import measure_pairs
-from ._algorithms.pairs.coded import Recipe
 from ._algorithms.pairs.forward_selection import choose_columns
+from ._algorithms.pairs.recipe import Recipe
 from ._algorithms.ranking.bins import read_binning
 from ._columns.joint import Undeclared, members_of
 from ._columns.kinds import Encoded, Labels

@@ -19,7 +19,7 @@ import fastpurity as fp
 
 from . import naive
 from .sources.test_every_source import on_dask
-from .zoo import near
+from .zoo import COLUMNS, near
 
 N_ROWS = 330
 MEASURES = ["information_gain", "adjusted_gain", "symmetric_uncertainty", "theils_u"]
@@ -123,6 +123,29 @@ def test_matrix_of_several_panels_and_stretches_of_rows(dtype, order, on_threads
     first, *others = on_threads(lambda: fp.information_matrix(X, categorical=True).values)
     assert np.array_equal(others, [first, first])
     assert first == near(np.array([[fp.information_gain(a, b) for a in X.T.copy()] for b in X.T.copy()]))
+
+
+@pytest.mark.parametrize("spread", ["classes", "counts", 1, 15, 200])
+def test_weights_of_any_spread_are_counted_exactly(spread):
+    rng = np.random.default_rng(0)
+    X = rng.integers(0, [2] * 7 + [3] * 4, (33_001, 11))
+    X[:, 0] = X[:, 7] == 1
+    weights = {"classes": 0.1 + X[:, 1] / 3, "counts": rng.integers(1, 99, len(X))}.get(spread)
+    weights = 10 ** -rng.uniform(0, spread, len(X)) if weights is None else weights
+    shares = fp.information_matrix(X, "theils_u", sample_weight=weights).values
+    assert shares == near(np.array([[fp.gain_ratio(a, b, sample_weight=weights) for b in X.T] for a in X.T]))
+    assert shares[0, 7] == 1
+
+
+@pytest.mark.parametrize("n_rows", [900, 33_001])
+def test_short_and_long_columns_get_the_rankings_bins(n_rows):
+    rng = np.random.default_rng(0)
+    columns = {name: make(rng, n_rows) for name, make in COLUMNS.items()} | {"runs": np.arange(n_rows) // 50 * 1.0}
+    frame = pd.DataFrame(columns).assign(y=np.arange(n_rows) // 100 % 2)
+    for bins in ("auto", 300):
+        for score in fp.rank_features(frame, "y", bins=bins):
+            chosen = fp.select_features(frame[[score.feature]], frame.y, 1, bins=bins)
+            assert chosen.scores[0] == near(score.adjusted_gain), score.feature
 
 
 def test_independent_columns_give_exactly_zero():

@@ -23,6 +23,6 @@ def checked_table(estimator: BaseEstimator, X: Foreign, reset: bool) -> Foreign:
 def given_to_fit(estimator: BaseEstimator, X: Foreign, y: Foreign, sample_weight: Foreign) -> Given:
     if y is None:
         raise ValueError(f"{type(estimator).__name__} requires y to be passed, but the target y is None")
-    if isinstance(y, str) or isinstance(sample_weight, str):
+    if hasattr(X, "columns") and (isinstance(y, str) or isinstance(sample_weight, str)):
         raise TypeError("y and sample_weight must be columns here, not names, since every column of X is a feature")
     return Given(y, sample_weight, "raise", checked_table(estimator, X, reset=True), "X")

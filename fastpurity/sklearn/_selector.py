@@ -9,8 +9,8 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from .._algorithms.pairs.coded import Recipe
 from .._algorithms.pairs.forward_selection import choose_columns
+from .._algorithms.pairs.recipe import Recipe
 from .._algorithms.ranking.bins import read_binning, read_count
 from .._numba.decorators import Array
 from ..typing import Categorical, IntoBins, IntoColumn, IntoTable, SelectionMethod

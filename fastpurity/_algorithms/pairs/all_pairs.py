@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, islice
 from typing import cast
 
 import numpy as np
@@ -20,11 +20,13 @@ from ...kernels.base.workspace import make_workspace
 from ...kernels.pairs.block_scores import PAIR_MEASURES, pair_gains, place_measures, subtract_chance
 from ...kernels.score.chance import Chance
 from ..ranking.columns import features_of
-from .coded import Coded, Recipe, Request, code_table, feature_names, levels_in
+from .coded import Coded, Count, levels_in
+from .recipe import Recipe, code_table, feature_names
 from .requests import add_blocks, merge_cells, with_chances
 from .tables import CodedTable
 
 _PANEL_LEVELS = 256  # a block of two such panels stays in the second-level cache
+_LISTED_TILES = 1 << 12  # at a time; columns of many levels make one for each pair
 _MAX_BYTES = 1 << 33
 
 
@@ -40,7 +42,7 @@ def _check_room(n_bytes: int, what: str) -> None:
 
 
 def _count_panels(i: int, j: int, table: CodedTable) -> Array:
-    return count_block(cast(Panel, table.panels[i]), table.panels[j], table.weights)
+    return count_block(cast(Panel, table.panels[i]), table.panels[j], table.weighing)
 
 
 def _score_block(left: tuple[Array, Array, Array], right: tuple[Array, Array], total: float, block: Array) -> Array:
@@ -57,7 +59,7 @@ def _score_cells(cells: Cells) -> Array:
     return np.array([[score_table(cells).information_gain]])
 
 
-def _tiles(coded: Coded) -> Iterator[tuple[Array, Array, Request]]:
+def _tiles(coded: Coded) -> Iterator[tuple[Array, Array, Count]]:
     """Left and right columns that cover each pair once, and the request for their gains."""
     panels = [group for group in coded.groups if not coded.is_wide(group[0])]
     sides = [
@@ -70,11 +72,11 @@ def _tiles(coded: Coded) -> Iterator[tuple[Array, Array, Request]]:
     ]
     for i, j in combinations_with_replacement(range(len(panels)), 2):
         score = partial(_score_block, sides[i], sides[j][:2], coded.total)
-        yield panels[i], panels[j], Request(partial(_count_panels, i, j), add_blocks, score)
+        yield panels[i], panels[j], Count(partial(_count_panels, i, j), add_blocks, score)
     singles = list(np.concatenate(coded.groups)[:, None])
     for j in range(sum(map(len, panels)), len(singles)):
         for left in singles[: j + 1]:
-            yield left, singles[j], Request(partial(_count_columns, singles[j][0], left[0]), merge_cells, _score_cells)
+            yield left, singles[j], Count(partial(_count_columns, singles[j][0], left[0]), merge_cells, _score_cells)
 
 
 def _adjust(coded: Coded, matrix: Array) -> None:
@@ -95,15 +97,16 @@ def measure_pairs(given: Given, measure: str, recipe: Recipe) -> InformationMatr
     if is_sparse(given.x):
         _check_room(n * given.x.shape[0], f"the codes of {given.x.shape[0]:,} x {n:,} values")
     coded = code_table(given, features, recipe, lambda _: _PANEL_LEVELS, is_dense=True)
-    matrix, tiles, code = np.empty((n, n)), list(_tiles(coded)), PAIR_MEASURES.index(measure)
+    matrix, tiles, code = np.empty((n, n)), _tiles(coded), PAIR_MEASURES.index(measure)
 
     def keep(i: int, gains: Array) -> None:
-        left, right, _ = tiles[i]
+        left, right, _ = some[i]
         place_measures(gains, left, right, left is right, coded.entropies, code, matrix)
         advance((gains.size + len(left)) // 2 if left is right else gains.size)
 
     with coded.progress_bar(n * (n + 1) // 2, "pair") as advance:
-        coded.serve([request for _, _, request in tiles], keep)
+        while some := list(islice(tiles, _LISTED_TILES)):
+            coded.serve([request for _, _, request in some], keep)
     if recipe.is_adjusted:
         _adjust(coded, matrix)
     return InformationMatrix(list(names), matrix, measure)

@@ -12,16 +12,19 @@ from ..._columns.ordered import Ordered, as_ordered
 from ..._columns.selection import Feature
 from ..._columns.target import Target
 from ..._numba.decorators import Array
-from ..._sources.memory.features import MemoryFeatures
+from ..._sources.memory.features import MemoryFeatures, map_columns, progress_bar
 from ...kernels.base.workspace import make_workspace
 from ...kernels.count.counters import BYTE_CODES
 from ...kernels.pairs.byte_columns import bin_bytes, copy_small, copy_turned
+from ...kernels.pairs.short_columns import bin_short_column
 from ...kernels.rank.binning import Binning
 from ..ranking.bins import find_bins
 from .tables import DenseTable
 
 _TILE_BYTES = 1 << 18  # of a row-major table that are turned over at a time, within the second-level cache
 _TILE_ROWS = 256  # at least, so that each column gets whole cache lines
+_SHORT_ROWS = 1 << 15  # up to here a column is sorted within the second-level cache
+_THREADED_ROWS, _BATCH_COLUMNS = 1 << 11, 32  # a short column with fewer rows spends its time holding the GIL
 
 
 def binned_codes(ordered: Ordered, cuts: Array, n_levels: int) -> Array:
@@ -55,6 +58,11 @@ def _plain_numbers(values: Array) -> Array | None:
     return values if is_plain and values.dtype.isnative else None
 
 
+def _copy_column(column: Column, out: Array) -> bool:
+    values = _plain_numbers(column.array) if isinstance(column, Values) and column.mask is None else None
+    return values is not None and copy_small(contiguous(values), out)
+
+
 def _copy_rows(array: Array, out: Array) -> bool:
     """`copy_small` for all columns of a row-major array, which is read once and in order."""
     n_rows, n_columns = array.shape
@@ -73,8 +81,12 @@ def _copy_rows(array: Array, out: Array) -> bool:
     return all(over_rows(copy, n_rows, step))
 
 
+def _mdl_labels(target: Target, binning: Binning) -> tuple[Array | None, int]:
+    return (target.codes, len(target.classes)) if binning.uses_mdl else (None, 1)
+
+
 def _bin_small(coded: DenseTable, places: Array, binning: Binning) -> None:
-    labels, n_classes = (coded.target.codes, len(coded.target.classes)) if binning.uses_mdl else (None, 1)
+    labels, n_classes = _mdl_labels(coded.target, binning)
 
     def bin_batch(batch: slice) -> None:
         workspace = make_workspace(2 * BYTE_CODES * n_classes, 4 * n_classes)
@@ -84,27 +96,40 @@ def _bin_small(coded: DenseTable, places: Array, binning: Binning) -> None:
     run(bin_batch, list(blocks(len(places), max(8 * BATCH_ROWS // coded.n_rows, 1))))
 
 
+def _bin_short(coded: DenseTable, place: int, feature: Feature, column: Column, binning: Binning) -> bool:
+    """Returns whether it could: the column must be read as floats, and its bins fit in a byte."""
+    values = as_ordered(column, coded.target.keep, feature.title).values if feature.has_thresholds(column) else None
+    if values is None or values.dtype.kind != "f":
+        return False
+    labels, n_classes = _mdl_labels(coded.target, binning)
+    values, workspace = values.astype(np.float64, copy=False), make_workspace(2 * len(values), 4 * n_classes)
+    coded.n_levels[place] = bin_short_column(values, labels, n_classes, binning.n_equal, coded.codes[place], workspace)
+    return bool(coded.n_levels[place] <= BYTE_CODES)
+
+
 def code_features(features: MemoryFeatures, binning: Binning, progress: bool) -> DenseTable:
     """Columns of small whole numbers are copied as they are, and then binned many at a time."""
     target, table, columns = features.target, features.table, features.columns
     coded, is_small = DenseTable(target, len(columns)), np.zeros(len(columns), bool)
     is_categorical, out = np.array([feature.is_listed for feature in columns]), coded.codes.view(np.int8)
-    may_be_small = target.weights is None and target.keep is None and len(target.classes) <= BYTE_CODES
+    has_shortcuts = target.weights is None and len(target.classes) <= BYTE_CODES
+    may_be_small, is_short = has_shortcuts and target.keep is None, has_shortcuts and coded.n_rows <= _SHORT_ROWS
     place_of = {feature.position: place for place, feature in enumerate(columns)}
 
     def code(feature: Feature, column: Column) -> None:
         place = place_of[feature.position]
-        if may_be_small and isinstance(column, Values) and column.mask is None:
-            values = _plain_numbers(column.array)
-            is_small[place] = values is not None and copy_small(contiguous(values), out[place])
-        if not is_small[place]:
+        is_small[place] = may_be_small and _copy_column(column, out[place])
+        if not (is_small[place] or (is_short and _bin_short(coded, place, feature, column, binning))):
             coded.put(place, *find_codes(target, binning, feature, column)[:2])
+        advance(1)
 
     array = _plain_numbers(table.array) if may_be_small and table.array is not None and table.is_row_major else None
     if array is not None and _copy_rows(array, out):
         is_small[:] = True
     else:
-        features.map(lambda _: code, progress)
+        batch = _BATCH_COLUMNS if is_short and coded.n_rows >= _THREADED_ROWS else len(columns)
+        with progress_bar(len(columns), progress) as advance:
+            run(lambda some: map_columns(code, table, columns[some]), list(blocks(len(columns), batch)))
     _bin_small(coded, np.flatnonzero(is_small & ~is_categorical), binning)
     _bin_small(coded, np.flatnonzero(is_small & is_categorical), Binning(False, BYTE_CODES))
     return coded

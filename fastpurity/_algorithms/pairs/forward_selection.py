@@ -21,7 +21,8 @@ from ...kernels.score.chance import Chance
 from ...kernels.score.criteria import TIE_BAND
 from ..ranking.bins import read_count
 from ..ranking.columns import features_of
-from .coded import Coded, Recipe, Request, code_table, feature_names
+from .coded import Coded, Count
+from .recipe import Recipe, code_table, feature_names
 from .requests import add_blocks, merge_cells, with_chances
 from .tables import LABELS, CodedTable
 
@@ -52,17 +53,13 @@ def _prepare(term: _Term, has_panel: bool, table: CodedTable) -> _Prepared:
     classes, beside, panel = table.column(term.about), None if term.beside is None else table.column(term.beside), None
     if has_panel:
         both = classes if beside is None else beside * np.uint16(term.n_classes) + classes
-        panel = lone_panel(both, term.n_beside * term.n_classes, table.weights is not None)
+        panel = lone_panel(both, term.n_beside * term.n_classes, table.weights)
     return _Prepared(table, classes, beside, panel)
-
-
-def _amounts(term: _Term, table: CodedTable) -> list[Array | None]:
-    return [table.weights, None] if term.counts_rows else [table.weights]
 
 
 def _count_panel(term: _Term, i: int, prepared: _Prepared) -> list[Array]:
     table, panel = prepared.table, cast(Panel, prepared.panel)
-    return [count_block(panel, table.panels[i], amounts) for amounts in _amounts(term, table)]
+    return [count_block(panel, table.panels[i], each) for each in [table.weighing] + [None] * term.counts_rows]
 
 
 def _score_panel(term: _Term, starts: Array, counted: list[Array]) -> tuple[Array, Array, Array]:
@@ -76,7 +73,7 @@ def _score_panel(term: _Term, starts: Array, counted: list[Array]) -> tuple[Arra
 def _count_column(term: _Term, place: int, prepared: _Prepared) -> list[Cells]:
     table, classes, beside, _ = prepared
     keys = table.column(place) if beside is None else table.column(place) * np.int64(term.n_beside) + beside
-    return [count_pairs(keys, classes, amounts) for amounts in _amounts(term, table)]
+    return [count_pairs(keys, classes, each) for each in [table.weights] + [None] * term.counts_rows]
 
 
 def _score_column(counted: list[Cells]) -> tuple[Array, Array, Array]:
@@ -95,16 +92,16 @@ def _gains(coded: Coded, about: int, beside: int | None, chance: Chance | None) 
     has_panel = n_classes * n_beside <= _PARTNER_LEVELS and not any(
         place is not None and place != LABELS and coded.is_wide(place) for place in (about, beside)
     )
-    gains, places, requests = np.empty(len(coded.n_levels) - 1), list[Array | int](), list[Request]()
+    gains, places, requests = np.empty(len(coded.n_levels) - 1), list[Array | int](), list[Count]()
     for i, group in enumerate(coded.groups):
         if has_panel and not coded.is_wide(group[0]):
             score = partial(_score_panel, term, starts_of(coded.n_levels[group]))
             places.append(group)
-            requests.append(Request(partial(_count_panel, term, i), partial(_merge_each, add_blocks), score))
+            requests.append(Count(partial(_count_panel, term, i), partial(_merge_each, add_blocks), score))
         else:
             merge = partial(_merge_each, merge_cells)
             places += list(group[:, None])
-            requests += [Request(partial(_count_column, term, place), merge, _score_column) for place in group.tolist()]
+            requests += [Count(partial(_count_column, term, place), merge, _score_column) for place in group.tolist()]
 
     def keep(i: int, scored: tuple[Array, Array, Array]) -> None:
         own, level_rows, starts = scored[0].copy(), *scored[1:]

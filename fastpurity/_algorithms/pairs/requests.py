@@ -14,7 +14,7 @@ from ..._numba.decorators import Array
 from ..._results.contingency import Contingency
 from ...kernels.score.chance import Chance
 from ..ranking.shuffling import exact_chance, merge_groups, weight_groups, weighted_chance
-from .coded import Coded, Request
+from .coded import Coded, Count
 from .tables import CodedTable
 
 
@@ -35,7 +35,7 @@ def _weight_groups_of(place: int, table: CodedTable) -> list[Contingency]:
 def with_chances(coded: Coded, places: Sequence[int], use: Callable[[int, Chance], object]) -> None:
     """Call `use(place, chance)`, from any thread, for each column as the classes to shuffle others against."""
     if coded.are_relative:
-        requests = [Request(partial(_weight_groups_of, place), merge_groups, list) for place in places]
+        requests = [Count(partial(_weight_groups_of, place), merge_groups, list) for place in places]
         coded.serve(requests, lambda i, groups: use(places[i], weighted_chance(groups)))
     else:
         run(lambda place: use(place, exact_chance(coded.rows_of(place).astype(np.int64))), places)

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from ..._arrays.numbering import code_type
-from ..._arrays.panels import Panel, SparsePanel, new_codes, new_panel, starts_of
+from ..._arrays.panels import Panel, SparsePanel, new_codes, new_panel, starts_of, weighing_of
 from ..._arrays.threads import run
 from ..._columns.target import Target
 from ..._numba.decorators import Array
@@ -21,7 +21,7 @@ class CodedTable(ABC):
 
     def __init__(self, target: Target, n_levels: Array) -> None:
         self.target, self.n_rows, self.n_levels = target, len(target.codes), np.append(n_levels, len(target.classes))
-        self.weights = target.weights
+        self.weights, self.weighing = target.weights, None if target.weights is None else weighing_of(target.weights)
         self.panels: list[Panel | SparsePanel] = []
 
     def column(self, place: int) -> Array:
@@ -53,7 +53,7 @@ class DenseTable(CodedTable):
         return self._wide[place] if place in self._wide else self.codes[place, : self.n_rows]
 
     def _panel(self, columns: Array) -> Panel:
-        return new_panel(self.codes, columns, self.n_levels[columns], self.n_rows, self.weights is not None)
+        return new_panel(self.codes, columns, self.n_levels[columns], self.n_rows, self.weights)
 
 
 class SparseTable(CodedTable):

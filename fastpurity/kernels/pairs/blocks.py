@@ -14,7 +14,7 @@ from ..._numba.intrinsics import lesser, stack_array, window
 from ..._numba.vectors import LANES, lanes_within
 from ..base.checks import checked_row
 from ..base.rows import weight_of
-from ..base.sums import add
+from ..base.sums import add, product
 from ..count.counters import FEW_WEIGHED, SOME_CELLS, Grid, count_each, count_some, weigh_few
 from ..rank.equal_bins import position_reaching
 from ..rank.sparse_columns import SparseColumns, SparseScores
@@ -42,21 +42,62 @@ def pack_bit_sets(table: Array, columns: Array, starts: Array, bit_sets: Array, 
 
 
 @kernel
+def pack_digits(weights: Array, unit: float, bit_set: Array) -> None:
+    """The rows whose weight has a 1 for the binary digit that is worth `unit`."""
+    scale = 0.5 / unit
+    for word in range(-(-len(weights) // LANES)):
+        some, bits = window(weights, word * LANES, (word + 1) * LANES), 0
+        for i in range(len(some)):
+            bits |= (some[i] * scale - np.floor(some[i] * scale) >= 0.5) << i
+        bit_set[word] = bits
+
+
+@by_type
+def _weigh(count: types.Type, units: types.Type, digit: types.Type) -> Body:
+    if units == types.none:
+        return lambda count, units, digit: count
+    if isinstance(units.dtype, types.Integer):
+        return lambda count, units, digit: count * units[digit]
+    return lambda count, units, digit: product(float(count), units[digit])
+
+
+@step
+def _intersect(bit_sets: Array, other: Array, first: int, last: int, out: Array) -> None:
+    mask = window(other, first * VECTOR_WORDS, last * VECTOR_WORDS)
+    for i in range(TILE):
+        words, shared = (
+            window(bit_sets[i], first * VECTOR_WORDS, len(other)),
+            window(out[i], first * VECTOR_WORDS, len(other)),
+        )
+        for word in range(len(mask)):
+            shared[word] = words[word] & mask[word]
+
+
+@kernel
 def count_bit_sets(
-    left: Array, left_levels: Array, right: Array, right_levels: Array, is_upper: bool, start: int, stop: int,
-    block: Array,
+    left: tuple[Array, Array], right: tuple[Array, Array], digits: Array | None, units: Array | None, is_upper: bool,
+    start: int, stop: int, block: Array, spare: Array,
 ) -> None:  # fmt: skip
-    """Add the vectors `start` to `stop`. Both sides are padded to whole tiles with empty sets."""
-    tile = stack_array(TILE_CELLS, np.int64)
+    """Add the vectors `start` to `stop`. A side is its bit sets, padded to whole tiles, and the level of each.
+
+    A row weighs the `units` of those `digits` that it is in. They need a `spare` tile.
+    """
+    (left_sets, left_levels), (right_sets, right_levels), tile = left, right, stack_array(TILE_CELLS, np.int64)
     for first in range(start, stop, _CACHED_VECTORS):
         last = lesser(first + _CACHED_VECTORS, stop)
-        for a in range(0, len(left), TILE):
-            for b in range(a * is_upper, len(right), TILE):
-                count_shared(window(left, a, a + TILE), window(right, b, b + TILE), first, last, tile)
-                for i in range(TILE):
-                    row = block[left_levels[np.uint64(a + i)]]
-                    for j in range(TILE):
-                        row[right_levels[np.uint64(b + j)]] += tile[i * TILE + j]
+        for a in range(0, len(left_sets), TILE):
+            for digit in range(1 if digits is None else len(digits)):
+                own = window(left_sets, a, a + TILE)
+                if digits is not None:
+                    _intersect(own, digits[digit], first, last, spare)
+                    own = spare
+                for b in range(a * is_upper, len(right_sets), TILE):
+                    count_shared(own, window(right_sets, b, b + TILE), first, last, tile)
+                    for i in range(TILE):
+                        row = block[left_levels[np.uint64(a + i)]]
+                        for j in range(TILE):
+                            level = right_levels[np.uint64(b + j)]
+                            row[level] = add(row[level], _weigh(tile[i * TILE + j], units, digit))
 
 
 @kernel
@@ -81,7 +122,7 @@ def complete_rows(block: Array, left_starts: Array, right_sizes: Array) -> None:
         for a in range(left_starts[i] + 1, left_starts[i + 1]):
             row = block[a]
             for level in range(len(first)):
-                first[level] -= row[level]
+                first[level] = add(first[level], -row[level])
 
 
 @by_type
