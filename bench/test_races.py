@@ -8,7 +8,7 @@ import pytest
 
 import fastpurity as fp
 
-from . import sweep, targets  # noqa: F401 (they fill the registry)
+from . import selection, sweep, targets  # noqa: F401 (they fill the registry)
 from .registry import WORKLOADS
 
 SIDES = {"targets": ["fastpurity", "peer", "one thread", "reading"], "sweep": ["fastpurity", "peer"]}

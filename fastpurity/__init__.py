@@ -2,14 +2,17 @@
 
 from ._arrays.threads import get_num_threads, set_num_threads
 from ._columns.kinds import Encoded
+from ._results.chosen import Selection
 from ._results.contingency import Contingency
 from ._results.counts import ClassCounts
+from ._results.matrix import InformationMatrix
 from ._results.ranking import FeatureScore, Ranking
 from ._results.split import Split, ThresholdScan
-from .binning import mdl_cuts
+from .binning import mdl_cuts, quantile_bins
 from .from_counts import entropy_from_counts, gain_from_counts, gini_from_counts
 from .gains import conditional_entropy, contingency, gain_ratio, gini_gain, information_gain, symmetric_uncertainty
 from .metrics import class_counts, encode, entropy, gini, grouped_impurity, impurity
+from .multivariate import information_matrix, joint, select_features
 from .ranking import rank_features
 from .splits import best_split, scan_thresholds
 from .warmup import warm_up
@@ -21,7 +24,9 @@ __all__ = [
     "Contingency",
     "Encoded",
     "FeatureScore",
+    "InformationMatrix",
     "Ranking",
+    "Selection",
     "Split",
     "ThresholdScan",
     "best_split",
@@ -40,9 +45,13 @@ __all__ = [
     "grouped_impurity",
     "impurity",
     "information_gain",
+    "information_matrix",
+    "joint",
     "mdl_cuts",
+    "quantile_bins",
     "rank_features",
     "scan_thresholds",
+    "select_features",
     "set_num_threads",
     "symmetric_uncertainty",
     "warm_up",

@@ -12,6 +12,7 @@ from ._columns.labels import as_labels, known_classes, number_classes
 from ._columns.options import bits_per_digit, check_missing, read_criterion
 from ._columns.read import read_column
 from ._columns.refusals import check_rows
+from ._columns.several import as_one
 from ._numba.decorators import Array
 from ._results.contingency import Contingency
 from ._results.counts import ClassCounts
@@ -238,7 +239,7 @@ def impurity(
 
 def grouped_impurity(
     labels: IntoColumn,
-    by: IntoColumn,
+    by: IntoColumn | IntoTable,
     criterion: Criterion = "entropy",
     *,
     base: float = 2,
@@ -251,8 +252,8 @@ def grouped_impurity(
     ----------
     labels : column
         Hashable values: an array, a list, a pandas, Polars or PyArrow column, or a Dask collection.
-    by : column
-        Each row's group. Rows that miss it are the last group.
+    by : column or table
+        Each row's group; of a table, the `joint` of its columns. Rows that miss it are the last group.
     criterion : {"entropy", "gini"}, default "entropy"
         The impurity.
     base : float, default 2
@@ -278,6 +279,6 @@ def grouped_impurity(
         levels, _, counts = table.cells
         return table.levels, impurity_by_level(levels, counts, len(table.levels), code) / bits
 
-    return source_of(Given(labels, sample_weight, missing, by, "by", "labels")).contingency(
+    return source_of(Given(labels, sample_weight, missing, as_one(by, "by"), "by", "labels")).contingency(
         by_group, are_compared=False
     )

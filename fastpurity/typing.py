@@ -29,8 +29,11 @@ IntoTable: TypeAlias = SupportsArray | SupportsArrowStream | SupportsCSC | Seque
 IntoCounts: TypeAlias = IntoColumn | IntoTable | Mapping[Any, float]
 Categorical: TypeAlias = bool | Hashable | Iterable[Hashable] | None
 
+IntoBins: TypeAlias = Literal["auto", "mdl"] | int
 Criterion: TypeAlias = Literal["entropy", "gini"]
 Measure: TypeAlias = Literal["adjusted_gain", "information_gain", "gain_ratio", "symmetric_uncertainty", "gini_gain"]
+PairMeasure: TypeAlias = Literal["information_gain", "adjusted_gain", "symmetric_uncertainty", "theils_u"]
+SelectionMethod: TypeAlias = Literal["jmi", "mrmr"]
 Missing: TypeAlias = Literal["raise", "drop", "keep"]
 MissingFeature: TypeAlias = Literal["keep", "c45"]
 WeightKind: TypeAlias = Literal["counts", "relative"]

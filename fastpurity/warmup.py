@@ -6,6 +6,7 @@ from .binning import mdl_cuts
 from .from_counts import entropy_from_counts
 from .gains import contingency, information_gain
 from .metrics import class_counts, encode, entropy, grouped_impurity
+from .multivariate import information_matrix, select_features
 from .ranking import rank_features
 from .splits import best_split, scan_thresholds
 
@@ -46,3 +47,5 @@ def warm_up() -> None:
                 table = np.column_stack([column, column.round()])
                 rank_features(table, y, categorical=[1], sample_weight=weights)
                 best_split(table, y, categorical=[1], sample_weight=weights)
+                information_matrix(table, sample_weight=weights)
+                select_features(table, y, 2, sample_weight=weights)

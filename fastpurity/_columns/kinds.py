@@ -75,4 +75,4 @@ class Encoded:
 
     def __getitem__(self, rows: slice | Array) -> "Encoded":
         """Some of the rows, with the same classes."""
-        return Encoded(self.codes[rows], self.classes)
+        return type(self)(self.codes[rows], self.classes)

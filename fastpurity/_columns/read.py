@@ -11,6 +11,7 @@ from ..kernels.encode.transpose import copy_columns
 from .arrow import read_arrow
 from .arrow_stream import Stream, export
 from .frames import is_series, read_series
+from .joint import Joint, Undeclared, join
 from .kinds import Column, Encoded, Labels, Values
 from .libraries import Foreign, is_a, is_lazy, is_sparse
 from .numpy import read_vector
@@ -101,7 +102,7 @@ def _refuse_unusable(values: Foreign, name: str) -> None:
             "in memory"
         )
     if is_sparse(values):
-        raise TypeError(f"{name} is a sparse matrix, which only rank_features takes; call .toarray() on it")
+        raise TypeError(f"{name} is a sparse matrix, which is a table rather than a column; call .toarray() on it")
     if hasattr(values, "read") and hasattr(values, "readline"):
         raise TypeError(f"{name} is an open file; pass its .read() to count bytes, or its .readlines() to count lines")
     if not isinstance(values, Iterable) and not hasattr(values, "__array__"):
@@ -116,11 +117,14 @@ def read_column(values: Foreign, name: str) -> Column:
     if isinstance(values, Stream):
         return read_arrow(values, name)
     if isinstance(values, Encoded):
-        return Labels(values.codes, values.classes.__getitem__, -1)
+        return Labels(values.codes, values.classes.__getitem__, -1, continuous=isinstance(values, Undeclared))
+    if isinstance(values, Joint):
+        return join((read_column(each, name) for each in values.columns), values.keeps_missing, name)
     if (table := read_table(values, name, (list, np.ndarray))) is not None:
         if len(table.names) != 1:
             raise ValueError(
-                f"{name} has {len(table.names)} columns; pass one, or give axis= to entropy or gini for a value each"
+                f"{name} has {len(table.names)} columns; pass one, or joint(table) to take them as one. For a value "
+                "each, give axis=0 to entropy or gini, or use rank_features"
             )
         return read_column(table.source(0), name)
     if isinstance(values, list | tuple):

@@ -8,6 +8,7 @@ import numpy as np
 from .._arrays.layout import optional_rows
 from .._numba.decorators import Array
 from .labels import as_labels, count_missing, number_classes
+from .ordered import is_ordered
 from .read import read_column
 from .refusals import check_rows, missing_labels_error, no_rows_error, refuse_continuous
 from .weights import UNWEIGHTED, Weights, read_floats, read_weights
@@ -27,6 +28,7 @@ class Target:
     keep: Array | None = None  # which of the caller's rows those are, unless all
     repeats: Array | None = None
     squares: Array | None = None  # the sum of an entry's squared weights, where a sample size is needed
+    is_ordered: bool = False  # the classes are numbers or times that nobody declared categories
 
     @property
     def n_given(self) -> int:
@@ -40,8 +42,15 @@ class Target:
         return column if self.keep is None else column[self.keep]
 
 
+def one_class(n_rows: int, name: str) -> Array:
+    """The labels of a call that takes none, for the rows of the argument `name`."""
+    check_rows(name, n_rows)
+    return np.zeros(n_rows, np.uint8)
+
+
 def read_target(y: object, sample_weight: object, missing: str) -> Target:
-    labels = refuse_continuous(as_labels(read_column(y, "y")), "y")
+    column = read_column(y, "y")
+    labels = refuse_continuous(as_labels(column), "y")
     check_rows("y", len(labels))
     given = read_weights(sample_weight, len(labels))
     keep = given.values > 0 if given.has_zeros and given.values is not None else None
@@ -55,7 +64,7 @@ def read_target(y: object, sample_weight: object, missing: str) -> Target:
     if not len(keys):
         raise no_rows_error("y")
     codes, classes, _ = number_classes(labels, keys)
-    return Target(codes, classes, weights, given, keep)
+    return Target(codes, classes, weights, given, keep, is_ordered=is_ordered(column))
 
 
 def read_quantity(y: object, sample_weight: object, missing: str) -> Target:

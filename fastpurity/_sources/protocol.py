@@ -36,6 +36,7 @@ class Given:
     x_name: str = "x"
     y_name: str = "y"
     is_quantity: bool = False  # `y` holds numbers to be averaged, not classes
+    has_labels: bool = True  # or else `y` is None, and all rows are of one class
 
 
 class Source(Protocol):

@@ -1,6 +1,14 @@
 """Estimators and score functions for scikit-learn, which this package needs."""
 
 from ._discretizer import MDLDiscretizer
-from ._scores import gain_ratio_scores, gini_gain_scores, information_gain_scores
+from ._scores import adjusted_gain_scores, gain_ratio_scores, gini_gain_scores, information_gain_scores
+from ._selector import InformationSelector
 
-__all__ = ["MDLDiscretizer", "gain_ratio_scores", "gini_gain_scores", "information_gain_scores"]
+__all__ = [
+    "InformationSelector",
+    "MDLDiscretizer",
+    "adjusted_gain_scores",
+    "gain_ratio_scores",
+    "gini_gain_scores",
+    "information_gain_scores",
+]

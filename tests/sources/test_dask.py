@@ -173,7 +173,8 @@ def test_rows_that_change_between_passes(kind, gathered, passes, monkeypatch):
     monkeypatch.setattr(thresholds, "GATHERED_ROWS", gathered)
 
     def read(seed):
-        rng = np.random.default_rng([seed, len(passes) * (kind == "other values")])
+        # `gathered` tells the cases apart, or Dask would reuse an equal collection that is not yet freed
+        rng = np.random.default_rng([seed, gathered, len(passes) * (kind == "other values")])
         x, has_changed = rng.normal(size=5000), len(passes) > 2
         y = (x + rng.normal(size=5000) > 0) + 0
         y = {"other labels": 0 * y, "a new class": 2 * y}.get(kind, y) if has_changed else y

@@ -19,6 +19,7 @@ class Condensed(NamedTuple):
     tables: list[Contingency]  # with the same cells: of rows, then of any weights, then of any squared weights
     are_numbers: bool
     declared_order: Array | None
+    is_target_ordered: bool
 
 
 def condense(target: Target, column: Column) -> Condensed:
@@ -26,7 +27,7 @@ def condense(target: Target, column: Column) -> Condensed:
     amounts = [each for each in (target.weights, target.squares) if each is not None and each is not target.repeats]
     tables = [tabulate(labels, target, each) for each in (target.repeats, *amounts)]
     order = labels.declared_order() if labels.declared_order else None
-    return Condensed(tables, isinstance(column, Values) or labels.ordered, order)
+    return Condensed(tables, isinstance(column, Values) or labels.ordered, order, target.is_ordered)
 
 
 def merge_condensed(parts: list[Condensed]) -> Condensed:
@@ -36,16 +37,18 @@ def merge_condensed(parts: list[Condensed]) -> Condensed:
     if len(orders) == len(parts):
         labels = joined_classes(orders)
         order = labels.decode(labels.keys[np.sort(np.unique(labels.keys, return_index=True)[1])])
-    return Condensed(tables, all(part.are_numbers for part in parts), order)
+    is_target_ordered = all(part.is_target_ordered for part in parts)
+    return Condensed(tables, all(part.are_numbers for part in parts), order, is_target_ordered)
 
 
 def entries_of(condensed: Condensed) -> tuple[Target, Column]:
-    (table, *weighed), are_numbers, order = condensed
+    (table, *weighed), are_numbers, order, is_target_ordered = condensed
     levels, classes, repeats = table.cells
     weights, squares, *_ = [each.cells[2] for each in weighed or [table]] + [cast(Array, None)]
     target = Target(
         classes.astype(code_type(len(table.classes))), table.classes, weights, repeats=repeats, squares=squares
     )
+    target.is_ordered = is_target_ordered
     if are_numbers:
         column = read_vector(table.levels, "x")
         if isinstance(column, Labels):

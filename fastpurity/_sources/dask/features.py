@@ -1,6 +1,6 @@
 """The columns of a collection. Every pass serves all of them at once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple, Self
@@ -120,6 +120,15 @@ class DaskFeatures:
     def map(self, prepare: Callable[[Target], ColumnTask[Result]], progress: bool = False) -> list[Result]:
         whole = Whole(lambda target, feature, column: prepare(target)(feature, column))
         return self._serve([(Outline(feature, None, None, 1), whole) for feature in self.columns], False, progress)
+
+    def reduce(
+        self, summarise: Callable[[MemoryFeatures], Sequence[Summary]], reducers: Sequence[Reducer], progress: bool
+    ) -> list[Any]:
+        """One pass that sees all columns of each piece together."""
+        reader, columns = self.reader, self.columns
+        return reduce(
+            self.pieces, lambda piece: summarise(reader.features(piece).only(columns)), reducers, False, progress
+        )
 
     def _serve(self, requests: list[Request], is_sample: bool, progress: bool = False) -> list[Any]:
         """In one pass. Small summaries are merged together; each large one is finished on a worker of its own."""

@@ -6,6 +6,7 @@ from uuid import uuid4
 
 import numpy as np
 
+from ..._columns.joint import Joint
 from ..._columns.libraries import Foreign, is_a, library
 
 Task = Foreign  # a `dask.delayed` value
@@ -27,6 +28,8 @@ def is_frame(collection: object) -> bool:
 
 def example_of(collection: Foreign) -> Foreign:
     """Something in memory with the collection's columns and types."""
+    if isinstance(collection, Joint):
+        return Joint(tuple(map(example_of, collection.columns)))
     if is_array(collection):
         return np.empty((0, *collection.shape[1:]), collection.dtype)
     return collection._meta if is_frame(collection) else collection

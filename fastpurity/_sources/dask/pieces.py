@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence, Sized
 from dataclasses import replace
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain, pairwise, repeat
 from uuid import uuid4
 
 import numpy as np
 
+from ..._columns.joint import members_of, with_members
 from ..._columns.libraries import Foreign, is_lazy, is_sparse, library
 from ..._columns.refusals import check_rows
 from ..._columns.weights import read_weights
@@ -56,12 +57,13 @@ class Pieces:
 
     def __init__(self, given: Given, fields: Sequence[str]) -> None:
         """`fields` are those of `given` that may hold rows."""
-        self.fields = [field for field in fields if getattr(given, field) is not None]
+        arguments = {field: getattr(given, field) for field in fields if getattr(given, field) is not None}
+        self.fields = [field for field, value in arguments.items() for _ in members_of(value)]  # of each collection
         self.n_rows: int | None = None  # once a pass has seen them all
         self._names = [getattr(given, f"{field}_name", field) for field in self.fields]
-        self._collections = collections = [getattr(given, field) for field in self.fields]
+        self._collections = collections = [member for value in arguments.values() for member in members_of(value)]
         self._recut: list[list[Task]] | None = None
-        blanks: dict[str, Foreign] = dict.fromkeys(self.fields)
+        blanks = {field: with_members(value, repeat(None)) for field, value in arguments.items()}
         self.constants = replace(given, **blanks)
         for name, value in zip(self._names, collections, strict=True):
             if is_lazy(value) and not (is_frame(value) or (is_array(value) and value.ndim in (1, 2))):

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._arrays.threads import alone
+from ..._columns.joint import with_members
 from ..._columns.libraries import Foreign, library
 from ..._columns.refusals import check_rows, missing_labels_error, n_refused_by, no_rows_error
 from ..memory.source import MemorySource
@@ -50,7 +51,9 @@ def _summarise(
     try:
         with alone():  # Dask already runs a task on each core
             if is_lined_up and len(parts[0]):
-                values = summarise(MemorySource(replace(constants, **dict(zip(fields, parts, strict=True)))))
+                members = iter(parts)
+                filled = {field: with_members(getattr(constants, field), members) for field in dict.fromkeys(fields)}
+                values = summarise(MemorySource(replace(constants, **filled)))
     except ValueError as error:
         if (counted := n_refused_by(error)) is None:
             raise

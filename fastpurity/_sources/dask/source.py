@@ -63,7 +63,9 @@ class DaskSource:
         table, columns, named = layout_of(self.given, example, shape, categorical)
         pieces = Pieces(self.given, [field for field in _ALL_FIELDS if field not in named])
         # The labels and weights alone are quicker to read, unless they are columns of `x` or only `x` is lazy.
-        is_separate = not named and (is_lazy(self.given.y) or is_lazy(self.given.sample_weight))
+        is_separate = (
+            self.given.has_labels and not named and (is_lazy(self.given.y) or is_lazy(self.given.sample_weight))
+        )
         targets = (
             Pieces(replace(self.given, x=None), _ALL_FIELDS)
             if is_separate and self.given.sample_weight is not None

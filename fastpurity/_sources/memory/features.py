@@ -23,8 +23,8 @@ _WEIGHTED_PARTS = 8
 
 
 @contextmanager
-def progress_bar(n_columns: int, wanted: bool) -> Iterator[Callable[[int], object]]:
-    """Yields a function that any thread calls with the number of columns it has finished."""
+def progress_bar(total: int, wanted: bool, unit: str = "column") -> Iterator[Callable[[int], object]]:
+    """Yields a function that any thread calls with the number of units it has finished."""
     if not wanted:
         yield lambda n_finished: None
         return
@@ -34,7 +34,7 @@ def progress_bar(n_columns: int, wanted: bool) -> Iterator[Callable[[int], objec
         with lock:
             bar.update(n_finished)
 
-    with library("tqdm.auto").tqdm(total=n_columns, unit="column") as bar:
+    with library("tqdm.auto").tqdm(total=total, unit=unit) as bar:
         yield advance
 
 

@@ -18,7 +18,7 @@ from ..._columns.refusals import (
 )
 from ..._columns.selection import Feature, feature_columns, lone_feature, named_columns
 from ..._columns.tallies import class_sizes, count_labels, count_table
-from ..._columns.target import read_quantity, read_target
+from ..._columns.target import one_class, read_quantity, read_target
 from ..._columns.weights import Weights, read_weights
 from ..._results.contingency import Contingency, listed_table
 from ..._results.counts import ClassCounts, listed_counts
@@ -118,6 +118,7 @@ class MemorySource:
         elif named:
             y = table.source(named["y"]) if "y" in named else y
             sample_weight = table.source(named["sample_weight"]) if "sample_weight" in named else sample_weight
+        y = y if given.has_labels else one_class(table.n_rows, given.x_name)
         target = (read_quantity if given.is_quantity else read_target)(y, sample_weight, given.missing)
         check_rows(given.x_name, table.n_rows, target.n_given)
         return MemoryFeatures(table, columns, target)

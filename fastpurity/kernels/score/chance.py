@@ -3,13 +3,16 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from ..._numba.decorators import Array, step
-from ..._numba.intrinsics import greater, lesser
+from ..._numba.intrinsics import greater, lesser, stack_array
 from ..base.sums import EMPTY_SUM, add, rounded
 from .criteria import ENTROPY, share
 
 _SERIES_VARIANCE = 400.0  # from here on, the series is within 1e-9 bits
 _NEGLIGIBLE = 1e-14
+_TERMS = 16  # at a time, so that their divisions and logarithms vectorise; those past the last count have odds of 0
 
 
 class Chance(NamedTuple):
@@ -48,14 +51,20 @@ def _expected_share(drawn: float, marked: float, n: float) -> float:
     mode = math.floor((drawn + 1) * (marked + 1) / (n + 2))
     count = lesser(greater(float(mode), drawn + marked - n), lesser(drawn, marked))
     total, expected = 1.0, share(count, drawn - count, ENTROPY)
+    ratios, shares = stack_array(_TERMS, np.float64), stack_array(_TERMS, np.float64)
     for direction in (1.0, -1.0):
-        x, odds = count, 1.0
+        first, odds = count + direction, 1.0
         while odds > _NEGLIGIBLE:
-            lower = x if direction > 0 else x - 1
-            rising, falling = (drawn - lower) * (marked - lower), (lower + 1) * (n - drawn - marked + lower + 1)
-            odds *= rising / falling if direction > 0 else falling / rising
-            x += direction
-            total, expected = total + odds, expected + odds * share(x, drawn - x, ENTROPY)
+            for i in range(_TERMS):
+                x = first + direction * i
+                lower = x - 1 if direction > 0 else x
+                rising, falling = (drawn - lower) * (marked - lower), (lower + 1) * (n - drawn - marked + lower + 1)
+                ratios[i] = (rising if direction > 0 else falling) / (falling if direction > 0 else rising)
+                shares[i] = share(x, drawn - x, ENTROPY)
+            for i in range(_TERMS):
+                odds *= ratios[i]
+                total, expected = total + odds, expected + odds * shares[i]
+            first += direction * _TERMS
     return expected / total
 
 
