@@ -42,6 +42,7 @@ class Given:
     y_name: str = "y"
     is_quantity: bool = False  # `y` holds numbers to be averaged, not classes
     is_piece: bool = False  # of a larger array, which alone can be told to be one-hot
+    has_labels: bool = True  # or else `y` is None, and all rows are of one class
 
 
 class Source(Protocol):

@@ -22,6 +22,7 @@ class Condensed(NamedTuple):
     are_numbers: bool
     declared_order: Array | None
     is_quantity: bool  # then the tables are those of `tabulate_moments`
+    is_target_ordered: bool
 
 
 def condense(target: Target, column: Column) -> Condensed:
@@ -32,7 +33,7 @@ def condense(target: Target, column: Column) -> Condensed:
     else:
         tables = [tabulate(labels, target, each) for each in (target.repeats, *amounts)]
     order = labels.declared_order() if labels.declared_order else None
-    return Condensed(tables, isinstance(column, Values) or labels.ordered, order, target.is_quantity)
+    return Condensed(tables, isinstance(column, Values) or labels.ordered, order, target.is_quantity, target.is_ordered)
 
 
 def merge_condensed(parts: list[Condensed]) -> Condensed:
@@ -42,7 +43,8 @@ def merge_condensed(parts: list[Condensed]) -> Condensed:
     if len(orders) == len(parts):
         labels = joined_classes(orders)
         order = labels.decode(labels.keys[np.sort(np.unique(labels.keys, return_index=True)[1])])
-    return Condensed(tables, all(part.are_numbers for part in parts), order, parts[0].is_quantity)
+    is_target_ordered = all(part.is_target_ordered for part in parts)
+    return Condensed(tables, all(part.are_numbers for part in parts), order, parts[0].is_quantity, is_target_ordered)
 
 
 def _class_entries(table: Contingency, *weighed: Contingency) -> tuple[Target, Array]:
@@ -65,8 +67,9 @@ def _quantity_entries(rows: Contingency, moments: Contingency) -> tuple[Target, 
 
 
 def entries_of(condensed: Condensed) -> tuple[Target, Column]:
-    tables, are_numbers, order, is_quantity = condensed
+    tables, are_numbers, order, is_quantity, is_target_ordered = condensed
     (target, levels), table = _quantity_entries(*tables) if is_quantity else _class_entries(*tables), tables[0]
+    target.is_ordered = is_target_ordered
     if are_numbers:
         column = read_vector(table.levels, "x")
         if isinstance(column, Labels):
