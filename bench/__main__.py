@@ -1,27 +1,32 @@
-"""Measure fastpurity beside its peers, print the ratios and rewrite their section of docs/performance.md."""
+"""Measure fastpurity beside its peers, and print the ratios. Other options go to pytest-benchmark."""
 
 import argparse
 
 from . import cluster, growth, races, report, startup
 
-SUITES = ("targets", "growth", "startup", "sweep", "cluster")
+OWN_METHODS = {"growth": growth, "startup": startup, "cluster": cluster}
 
 
 def main():
     parser = argparse.ArgumentParser("python -m bench", description=__doc__)
-    parser.add_argument("suite", nargs="?", default="targets", choices=SUITES)
-    parser.add_argument("-k", metavar="EXPRESSION", help="time only the workloads that match, and rewrite nothing")
-    suite, keyword = (arguments := parser.parse_args()).suite, arguments.k
+    parser.add_argument("suite", nargs="?", default="targets", choices=[*races.SECONDS_EACH, *OWN_METHODS])
+    choice = parser.add_mutually_exclusive_group()
+    choice.add_argument("-k", metavar="EXPRESSION", help="time only the workloads that match")
+    choice.add_argument("--publish", action="store_true", help="rewrite the suite's section of docs/performance.md")
+    arguments, pytest_options = parser.parse_known_args()
+    suite = arguments.suite
 
-    if suite == "targets":
-        text = report.targets(rows := races.measure(suite, keyword))
+    if suite in OWN_METHODS:
+        if arguments.k or pytest_options:
+            parser.error(f"{suite} runs whole, without pytest-benchmark")
+        text = OWN_METHODS[suite].measure()
     elif suite == "sweep":
-        print(report.cells(rows := races.measure(suite, keyword)), end="\n\n")
+        print(report.cells(rows := races.measure(suite, arguments.k, pytest_options)), end="\n\n")
         text = report.sweep(rows)
     else:
-        text = {"growth": growth, "startup": startup, "cluster": cluster}[suite].measure()
+        text = report.targets(rows := races.measure(suite, arguments.k, pytest_options))
     print(text)
-    if not keyword:
+    if arguments.publish:
         report.publish(suite, f"{text}\n\n{report.machine()}")
         if suite == "targets":
             report.draw(rows)

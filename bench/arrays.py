@@ -1,6 +1,5 @@
 """Slices and windows, each with the ratio that it is meant to reach."""
 
-import math
 from functools import partial
 
 import numba
@@ -13,25 +12,14 @@ import fastpurity as fp
 from . import data, peers
 from .registry import Race, register
 
-add = partial(register, "targets")
-
-
-@numba.njit
-def plain_entropy(labels, n_classes):
-    counts, entropy = np.zeros(n_classes, np.int64), 0.0
-    for label in labels:
-        counts[label] += 1
-    for count in counts:
-        if count:
-            entropy -= count / len(labels) * math.log2(count / len(labels))
-    return entropy
+add = partial(register, "arrays")
 
 
 @numba.njit
 def plain_blocks(blocks):
     out = np.empty(len(blocks))
     for i in range(len(blocks)):
-        out[i] = plain_entropy(blocks[i], 256)
+        out[i] = peers.plain_entropy(blocks[i], 256)
     return out
 
 

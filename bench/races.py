@@ -7,7 +7,7 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-SECONDS_EACH = {"targets": 1.5, "sweep": 0.1}
+SECONDS_EACH = {"targets": 1.5, "trees": 1.5, "selection": 1.5, "arrays": 1.5, "sweep": 0.1}
 
 
 @dataclass
@@ -23,13 +23,19 @@ class Row:
         return self.seconds["peer"] / self.seconds["fastpurity"]
 
 
-def measure(suite, keyword):
-    tests = Path(__file__).with_name("test_races.py")
+def _pytest(suite, keyword, *options):
+    tests, selection = (
+        Path(__file__).with_name("test_races.py"),
+        f"{suite}: and ({keyword})" if keyword else f"{suite}:",
+    )
+    subprocess.run([sys.executable, "-m", "pytest", "-q", "--tb=short", tests, "-k", selection, *options], check=True)
+
+
+def measure(suite, keyword, pytest_options):
     with tempfile.TemporaryDirectory() as folder:
         saved = Path(folder, "benchmarks.json")
         options = [f"--benchmark-json={saved}", f"--benchmark-max-time={SECONDS_EACH[suite]}", "--benchmark-quiet"]
-        selection = ["-k", f"{suite}: and ({keyword})" if keyword else f"{suite}:"]
-        subprocess.run([sys.executable, "-m", "pytest", "-q", "--tb=short", tests, *selection, *options], check=True)
+        _pytest(suite, keyword, *options, *pytest_options)
         benchmarks = json.loads(saved.read_text("utf-8"))["benchmarks"]
 
     rows = {}

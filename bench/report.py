@@ -56,7 +56,9 @@ def targets(rows):
         return [row.name, *ours, row.peer, ms(seconds["peer"]), *verdict(row.ratio, row.target), times(reading)]
 
     headings = ["Work", "All cores, ms", "One core, ms", "Fastest peer", "ms", "Ratio", "Target", "Time over reading"]
-    return table(headings, map(cells, rows))
+    columns = [column for column in zip(headings, *map(cells, rows), strict=True) if any(column[1:])]
+    headings, *lines = zip(*columns, strict=True)
+    return table(headings, lines)
 
 
 def cells(rows):
@@ -85,8 +87,9 @@ def sweep(rows):
 
     summary = table(["Function", *sizes, "Peak MB at 1M"], [line(*item) for item in groups.items()])
     slower = sorted((row for row in rows if row.ratio < 1), key=lambda row: row.ratio)
-    losses = f"A peer wins {len(slower)} of the {len(rows)} cells."
-    return "\n\n".join([summary, losses, cells(slower)] if slower else [summary, losses])
+    large = [row for row in slower if ": 100," not in row.name]
+    losses = f"A peer wins {len(slower)} of the {len(rows)} cells, and {len(large)} from 10k rows on."
+    return "\n\n".join([summary, losses, cells(large)] if large else [summary, losses])
 
 
 def draw(rows):

@@ -11,7 +11,7 @@ import fastpurity as fp
 from . import data
 from .registry import Race, register
 
-add = partial(register, "targets")
+add = partial(register, "selection")
 
 
 def one_hot_product(X, n_levels):

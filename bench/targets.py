@@ -32,6 +32,11 @@ def recipe():
     return Race(lambda: fp.entropy(y), {"Counter recipe": lambda: peers.counter_recipe(y)})
 
 
+def against_plain_loop(dtype, n_classes):
+    y = data.labels(10 * MILLION, n_classes, dtype)
+    return Race(lambda: fp.entropy(y), {"plain @njit loop": lambda: peers.plain_entropy(y, n_classes)})
+
+
 def few_labels():
     y = data.labels(100, 3)
     return Race(lambda: fp.entropy(y), {"np.bincount": lambda: peers.impurity(np.bincount(y))})
@@ -65,6 +70,11 @@ def split(criterion, n_rows=MILLION, n_classes=2, kind="float32"):
     if kind == "pure noise":
         rng.shuffle(y)
     return against_stump(lambda: fp.best_split(x, y, criterion, sample_weight=weights).gain, x, y, criterion, weights)
+
+
+def against_numpy():
+    x, y = data.feature(MILLION)
+    return Race(lambda: fp.best_split(x, y, "gini").gain, {"NumPy": lambda: peers.gini_recipe(x, y)})
 
 
 def binned_split():
@@ -124,6 +134,8 @@ for criterion in ("entropy", "gini"):
     for dtype, targets in {"uint8": {2: 20, 10: 5, 200: 3}, "int64": {2: 4, 1000: 3, MILLION: 2}}.items():
         for n_classes, target in targets.items():
             add(f"{criterion}: 10M {dtype}, {n_classes:,} classes", target, counting, criterion, dtype, n_classes)
+for n_classes in (2, 200):
+    add(f"entropy: 10M uint8, {n_classes} classes, against a loop", None, against_plain_loop, "uint8", n_classes)
 add("entropy: 1M int64, 10 classes", None, recipe)
 add("entropy: 100 labels", 2, few_labels)
 add("information_gain: 10M int64, 20 x 5", 5, pair)
@@ -137,6 +149,7 @@ for criterion in ("entropy", "gini"):
     for kind in ("float64", "weights", "NaN", "heavy tails", "pure noise"):
         add(f"best_split: 1M, {kind}, {criterion}", 30, split, criterion, kind=kind)
     add(f"best_split: 100 rows, {criterion}", 30, split, criterion, n_rows=100)
+add("best_split: 1M float32, against NumPy", 30, against_numpy)
 add("best_split: 1M float32, against 255 bins", 30, binned_split)
 for order in "CF":
     add(f"best_split: 200k x 20, {order} order", 20, table_split, order)

@@ -11,7 +11,7 @@ import fastpurity as fp
 from . import arrays, selection, sweep, targets, trees  # noqa: F401 (they fill the registry)
 from .registry import WORKLOADS
 
-SIDES = {"targets": ["fastpurity", "peer", "one thread", "reading"], "sweep": ["fastpurity", "peer"]}
+SIDES = ["fastpurity", "peer", "one thread", "reading"]  # the sweep times only the first two
 _latest = {}
 
 
@@ -53,7 +53,11 @@ def default_threads():
 
 @pytest.mark.parametrize(
     ("workload", "side"),
-    [pytest.param(w, side, id=f"{w.suite}: {w.name} - {side}") for w in WORKLOADS for side in SIDES[w.suite]],
+    [
+        pytest.param(w, side, id=f"{w.suite}: {w.name} - {side}")
+        for w in WORKLOADS
+        for side in SIDES[: 2 if w.suite == "sweep" else None]
+    ],
 )
 def test_race(workload, side, benchmark, default_threads):
     race, facts = race_of(workload), benchmark.extra_info
@@ -72,6 +76,6 @@ def test_race(workload, side, benchmark, default_threads):
     else:
         pytest.skip(f"no {side} side")
     if facts.get("first_seconds", 0) > 1:
-        benchmark.pedantic(call, rounds=2 if workload.suite == "targets" else 1)
+        benchmark.pedantic(call, rounds=1 if workload.suite == "sweep" or facts["first_seconds"] > 10 else 2)
     else:
         benchmark(call)

@@ -1,5 +1,6 @@
 """What a feature tells about the labels, with one branch for each of its distinct values."""
 
+from ._columns.grids import flattened, read_grid
 from ._columns.joint import Joint
 from ._columns.options import bits_per_digit, check_choice
 from ._columns.read import read_column
@@ -67,8 +68,10 @@ def contingency(
 
 def _conditional_gain(x: object, y: object, given: object, sample_weight: object, missing: str) -> float:
     """`H(y | given) - H(y | given, x)`."""
-    given = as_one(given, "given")
+    given = as_one(given, "given", y)
     if isinstance(source_of(Given(y, sample_weight, missing, Joint((given, x)))), MemorySource):  # each is read once
+        grids = {name: read_grid(values, name) for name, values in (("y", y), ("x", x), ("given", given))}
+        (y, x, given), sample_weight = flattened(grids, sample_weight)
         x, y, given = read_column(x, "x"), read_column(y, "y"), read_column(given, "given")
         check_rows("x", len(x), len(y))
         sample_weight = read_weights(sample_weight, len(y)).values
@@ -163,7 +166,8 @@ def conditional_entropy(
     """
     bits = bits_per_digit(base)
     return (
-        _scores(as_one(given, "given"), y, sample_weight, missing, missing_feature, "given").conditional_entropy / bits
+        _scores(as_one(given, "given", y), y, sample_weight, missing, missing_feature, "given").conditional_entropy
+        / bits
     )
 
 

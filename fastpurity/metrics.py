@@ -331,6 +331,6 @@ def grouped_impurity(
         levels, _, counts = table.cells
         return GroupedImpurity(table.levels, impurity_by_level(levels, counts, len(table.levels), code) / bits)
 
-    return source_of(Given(labels, sample_weight, missing, as_one(by, "by"), "by", "labels")).contingency(
+    return source_of(Given(labels, sample_weight, missing, as_one(by, "by", labels), "by", "labels")).contingency(
         by_group, are_compared=False
     )

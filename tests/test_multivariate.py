@@ -323,3 +323,19 @@ def test_results_keep_names_as_text(capsys):
     assert [(label.get_text(), label.get_parse_math()) for label in labels] == [(name, False) for name in names] * 2
     assert max(fp.information_matrix(np.eye(700)).plot(large).images[0].get_array().shape) < 700
     figure.draw_without_rendering()
+
+
+@pytest.mark.parametrize(
+    "wrap", [np.asarray, np.asfortranarray, np.ndarray.tolist, lambda grid: da.from_array(grid, 4)]
+)
+@pytest.mark.parametrize("shape", [(9, 5), (6, 3, 4)])
+def test_grids_of_one_shape_pair_up_by_element(wrap, shape):
+    def measures(x, y, z, w):
+        return [
+            fp.information_gain(x, y, given=z, sample_weight=w),
+            fp.conditional_entropy(y, given=z, sample_weight=w),
+            *fp.grouped_impurity(y, z, sample_weight=w).values,
+        ]
+
+    grids = np.random.default_rng(0).integers(1, 4, (4, *shape))
+    assert measures(*map(wrap, grids)) == pytest.approx(measures(*map(np.ravel, grids)), abs=1e-12)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from .grids import may_be_grid
 from .joint import Joint
 from .libraries import Foreign, is_lazy, is_sparse
 from .read import read_table
@@ -20,6 +21,13 @@ def _columns_in(values: Foreign, name: str) -> list[Foreign]:
     return [values] if table is None else list(map(table.source, range(len(table.names))))
 
 
+def has_several_columns(labels: Foreign) -> bool:
+    """Whether these are an array of any library, or nested lists, with more than one element to a row."""
+    if not hasattr(labels, "shape"):
+        return may_be_grid(labels) and np.size(labels[0]) > 1
+    return hasattr(labels, "dtype") and tuple(labels.shape[1:]) not in ((), (1,))
+
+
 def joint_of(arguments: Sequence[Foreign], name: str) -> Joint:
     columns = tuple(column for each in arguments for column in _columns_in(each, name))
     if not columns:
@@ -27,9 +35,9 @@ def joint_of(arguments: Sequence[Foreign], name: str) -> Joint:
     return Joint(columns)
 
 
-def as_one(values: Foreign, name: str) -> Foreign:
-    """A column as it is, and a table as the joint of its columns."""
-    if type(values) is np.ndarray and values.ndim == 1 and not values.dtype.names:
+def as_one(values: Foreign, name: str, labels: Foreign) -> Foreign:
+    """A column as it is, and a table as the joint of its columns. Beside a grid of labels, nothing is a table."""
+    if (type(values) is np.ndarray and values.ndim == 1 and not values.dtype.names) or has_several_columns(labels):
         return values
     joint = joint_of([values], name)
     return joint if len(joint.columns) > 1 else joint.columns[0]

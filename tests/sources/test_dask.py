@@ -1,8 +1,11 @@
 """Dask collections give the in-memory results."""
 
 import os
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from decimal import Decimal
 
 import dask
@@ -314,8 +317,14 @@ def test_refusals(call, error, message):
 
 @pytest.fixture(scope="module")
 def client():
-    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
-    with LocalCluster(processes=True, **options) as cluster, Client(cluster, set_as_default=False) as client:
+    """Workers without nannies, whose restart of a killed one can hang."""
+    options = {"n_workers": 0, "host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(**options) as cluster, Client(cluster, set_as_default=False) as client, ExitStack() as stack:
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address]
+        for _ in range(2):
+            worker = subprocess.Popen([*command, "--no-nanny", "--no-dashboard", "--nthreads=1", "--host=127.0.0.1"])
+            stack.callback(stack.enter_context(worker).kill)
+        client.wait_for_workers(2, timeout=120)
         yield client
 
 
@@ -350,4 +359,3 @@ def test_cluster_survives_a_killed_worker(client, tmp_path):
     with dask.config.set(scheduler=client):
         assert fp.best_split(lazy, da.from_array(y, 2000)) == fp.best_split(x, y)
     assert (tmp_path / "died").exists()
-    client.wait_for_workers(2)  # a cluster that is closed during a restart can hang
