@@ -1,11 +1,10 @@
 """What a feature tells about the labels, with one branch for each of its distinct values."""
 
-from ._columns.grids import flattened, read_grid
 from ._columns.joint import Joint
 from ._columns.options import bits_per_digit, check_choice
 from ._columns.read import read_column
 from ._columns.refusals import check_rows
-from ._columns.several import as_one
+from ._columns.several import as_one, has_several_columns
 from ._columns.weights import read_weights
 from ._results.contingency import Contingency
 from ._sources import source_of
@@ -69,9 +68,8 @@ def contingency(
 def _conditional_gain(x: object, y: object, given: object, sample_weight: object, missing: str) -> float:
     """`H(y | given) - H(y | given, x)`."""
     given = as_one(given, "given", y)
-    if isinstance(source_of(Given(y, sample_weight, missing, Joint((given, x)))), MemorySource):  # each is read once
-        grids = {name: read_grid(values, name) for name, values in (("y", y), ("x", x), ("given", given))}
-        (y, x, given), sample_weight = flattened(grids, sample_weight)
+    is_at_hand = isinstance(source_of(Given(y, sample_weight, missing, Joint((given, x)))), MemorySource)
+    if is_at_hand and not has_several_columns(y):  # each is read once
         x, y, given = read_column(x, "x"), read_column(y, "y"), read_column(given, "given")
         check_rows("x", len(x), len(y))
         sample_weight = read_weights(sample_weight, len(y)).values
@@ -165,10 +163,8 @@ def conditional_entropy(
     0.5
     """
     bits = bits_per_digit(base)
-    return (
-        _scores(as_one(given, "given", y), y, sample_weight, missing, missing_feature, "given").conditional_entropy
-        / bits
-    )
+    given = as_one(given, "given", y)
+    return _scores(given, y, sample_weight, missing, missing_feature, "given").conditional_entropy / bits
 
 
 def gini_gain(

@@ -9,6 +9,7 @@ import numpy as np
 from ..._arrays.counting import Cells
 from ..._arrays.threads import Result
 from ..._columns.grids import flattened, may_be_grid, read_grid, refuse_one_hot, refuse_probability_slices
+from ..._columns.joint import Joint, members_of, with_members
 from ..._columns.kinds import Column, Labels, unchanged
 from ..._columns.labels import as_labels
 from ..._columns.libraries import Foreign
@@ -108,7 +109,11 @@ class MemorySource:
     def _count_pair(self, are_compared: bool) -> tuple[Labels, Labels, Weights, Cells]:
         given = self.given
         x, y, sample_weight = given.x, given.y, given.sample_weight
-        if may_be_grid(x) or may_be_grid(y):
+        if isinstance(x, Joint) and may_be_grid(y):
+            members = {f"part {i} of {given.x_name}": each for i, each in enumerate(members_of(x), 1)}
+            (y, *columns), sample_weight = self._flatten({given.y_name: y, **members})
+            x = with_members(x, iter(columns))
+        elif may_be_grid(x) or may_be_grid(y):
             (y, x), sample_weight = self._flatten({given.y_name: y, given.x_name: x})
         levels, labels = as_labels(read_column(x, given.x_name)), as_labels(read_column(y, given.y_name))
         n_rows = len(labels.keys)
