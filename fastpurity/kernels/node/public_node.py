@@ -101,7 +101,7 @@ def best_split_node(
         The columns to search.
     is_constant : ndarray of bool
         Receives, for each of `columns`, whether it was found to have one value in this node, and so in all below it.
-        XX
+        Once the search ends early, as on equal targets or a perfect split, the remaining columns get `False`.
     n_classes : int
         The number of classes, or 0 for squared error.
     workspace : ndarray
