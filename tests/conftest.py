@@ -12,6 +12,7 @@ def small_limits(monkeypatch):
     """Lets a few dozen rows reach the paths that large inputs take."""
     monkeypatch.setattr(search, "SORTED_ROWS", 4)
     monkeypatch.setattr(thresholds, "MIN_BUCKETS", 2)
+    monkeypatch.setattr(features, "THREAD_ROWS", 16)
     monkeypatch.setattr(features, "row_parts", lambda n_rows: cut(n_rows, min(n_rows // 16, 3)))
     monkeypatch.setattr(full_scan, "MIN_BLOCK_ROWS", 8)
     monkeypatch.setattr(sorting, "ARGSORT_ROWS", 8)

@@ -1,12 +1,12 @@
 """What weights mean for the number of rows, which MDL and the correction for chance need."""
 
+import math
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, cast
 
 import numpy as np
 
-from ..._arrays.tuning import SMALL
 from ..._columns.options import check_choice
 from ..._columns.target import Target
 from ..._numba.decorators import Array
@@ -19,20 +19,19 @@ _MAX_COUNT = 2.0**53  # beyond it every float is whole, and none counts anything
 class _Extremes(NamedTuple):
     least: float
     greatest: float
-    total: float
-    are_whole: bool
+    count: float  # their sum; infinite unless they are whole
 
 
 def _extremes_of(target: Target) -> _Extremes:
     weights = cast(Array, target.weights)
-    are_whole = all(np.array_equal(some, np.floor(some)) for some in (weights[:SMALL], weights))
-    with np.errstate(over="ignore"):
-        return _Extremes(float(weights.min()), float(weights.max()), float(weights.sum()), are_whole)
+    least, greatest = float(weights.min()), float(weights.max())
+    are_whole = least.is_integer() and greatest.is_integer() and np.array_equal(weights, np.floor(weights))
+    return _Extremes(least, greatest, float(weights.sum()) if are_whole and greatest <= _MAX_COUNT else math.inf)
 
 
 def _merge_extremes(parts: list[_Extremes]) -> _Extremes:
-    least, greatest, totals, are_whole = zip(*parts, strict=True)
-    return _Extremes(min(least), max(greatest), sum(totals), all(are_whole))
+    least, greatest, counts = zip(*parts, strict=True)
+    return _Extremes(min(least), max(greatest), sum(counts))
 
 
 def _as_counts(target: Target) -> Target:
@@ -52,8 +51,8 @@ def weigh(features: SomeFeatures, weight_kind: str | None, whole_are_counts: boo
         check_choice("weight_kind", weight_kind, ("counts", "relative"))
     if not features.is_weighted:
         return features, False
-    least, greatest, total, are_whole = features.summarise_target(_extremes_of, _merge_extremes)
-    may_count = are_whole and total * features.weights.scale <= _MAX_COUNT
+    least, greatest, count = features.summarise_target(_extremes_of, _merge_extremes)
+    may_count = count * features.weights.scale <= _MAX_COUNT
     if weight_kind == "counts" and not may_count:
         raise ValueError("with weight_kind='counts', sample_weight must be whole numbers that add up to at most 2^53")
     if weight_kind is None and may_count and greatest > 1 and not whole_are_counts:

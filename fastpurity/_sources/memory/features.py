@@ -94,13 +94,14 @@ class MemoryFeatures:
         if feature.has_thresholds(column):
             ordered = as_ordered(column, target.keep, feature.title)
             rows = Rows(ordered.values, target.codes, target.weights)
-            whole, parts = [Part(rows, target.classes)], _parts_of(rows, target.classes)
+            whole = [Part(rows, target.classes)]
+            parts = _parts_of(rows, target.classes) if len(rows.values) > THREAD_ROWS else whole
 
         def serve(request: Pass | Whole) -> object:
             if isinstance(request, Whole):
                 return request.task(target, feature, column)
-            summaries = run(request.summarise, whole if request.is_sample else parts)
-            summary = request.merge(summaries) if len(summaries) > 1 else summaries[0]
+            own = whole if request.is_sample else parts
+            summary = request.merge(run(request.summarise, own)) if len(own) > 1 else request.summarise(own[0])
             return summary if request.finish is None else request.finish(summary)
 
         steps = plan(Outline(feature, ordered, self.n_rows, 1))
