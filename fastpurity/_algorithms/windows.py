@@ -8,7 +8,7 @@ import numpy as np
 
 from .._arrays.layout import as_int64, contiguous, key_range
 from .._arrays.numbering import number_keys
-from .._arrays.threads import run
+from .._arrays.threads import interruptible, run
 from .._arrays.tiles import Tile, tile_size, tiles
 from .._columns.grids import refuse_probability_slices
 from .._columns.kinds import Column, Labels
@@ -100,7 +100,8 @@ def impurity_of_windows(column: Column, size: int, stride: int, criterion: int, 
             some /= bits
 
     # Each tile counts its first window afresh, so it must be several windows long.
-    run(fill, tiles(out.shape, max(max(tile_size(len(labels)) // 2, 2 * size) // stride, 1)))
+    stretches = tiles(out.shape, max(max(tile_size(len(labels)) // 2, 2 * size) // stride, 1))
+    interruptible(partial(run, fill, stretches), size)
     return out
 
 

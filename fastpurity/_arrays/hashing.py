@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import partial
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -20,7 +21,7 @@ from ..kernels.encode.hash_table import (
     fill_slots,
 )
 from ..kernels.encode.small_codes import recode
-from .threads import available, blocks, cut, run
+from .threads import available, blocks, cut, interruptible, run
 from .tuning import CALL_ROWS, HEAVY_THREAD_ROWS
 
 _SEEDS = np.frombuffer(os.urandom(24), np.uint64) | np.uint64(1)
@@ -57,7 +58,7 @@ class _Dictionary:
             )
             start, codes = start + done, codes[done:]
             if self._n_entries == len(self._entries) and len(codes):
-                self._hold(self._entries, 4 * self._n_entries)
+                interruptible(partial(self._hold, self._entries, 4 * self._n_entries), self._n_entries)
 
 
 def hash_chunks(chunks: Sequence[Chunk]) -> tuple[Array, Array]:

@@ -9,14 +9,14 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager, suppress
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from typing import Any, TypeVar
 
 from numba import config
 
-from .tuning import CALL_ROWS, THREAD_ROWS
+from .tuning import CALL_ROWS, LONG_VALUES, THREAD_ROWS
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -173,6 +173,25 @@ def run(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     finally:
         abandoned.append(True)
     return results
+
+
+def interruptible(task: Callable[[], Result], n_values: int) -> Result:
+    """`task()`, whose longest step reads `n_values`. If that is many, the main thread only waits, and hears Ctrl-C."""
+    if n_values < LONG_VALUES or threading.current_thread() is not threading.main_thread():
+        return task()
+    context, abandoned, pool = copy_context(), list[bool](), ThreadPoolExecutor(1, "fastpurity")
+    context.run(_abandoned.set, abandoned)
+    try:
+        outcome = pool.submit(context.run, task)
+    except RuntimeError:  # the interpreter is exiting
+        return task()
+    try:
+        while not wait([outcome], 0.1).done:  # on Windows, Ctrl-C ends no wait
+            pass
+        return outcome.result()
+    finally:
+        abandoned.append(True)
+        pool.shutdown(wait=outcome.done())
 
 
 def over_rows(task: Callable[[slice], Result], n_rows: int, min_rows: int = THREAD_ROWS) -> list[Result]:

@@ -5,4 +5,5 @@ FEW_ROWS = 1 << 11  # up to here, reading them twice in one call is quicker than
 THREAD_ROWS = 1 << 17  # of light work, such as counting; with fewer to a thread, waking it costs more than it saves
 HEAVY_THREAD_ROWS = 1 << 15  # the same for hashing and sorting
 CALL_ROWS = 1 << 24  # in one kernel call, so that Ctrl-C is heard soon
+LONG_VALUES = 1 << 22  # from here on, a step that cannot be cut up may take a good part of a second
 BATCH_ROWS = 1 << 17  # of work that is dealt out in batches: they stay in the cache, and even out the threads' loads

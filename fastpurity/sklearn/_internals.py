@@ -24,7 +24,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.class_weight import compute_sample_weight
 
 from .._algorithms.trees import Grower, Grown, training_data
-from .._arrays.threads import at_most, run
+from .._arrays.threads import at_most, interruptible, run
 from .._columns.libraries import Foreign
 from .._columns.weights import checked_amounts
 from .._numba.decorators import Array
@@ -137,11 +137,12 @@ def _seed_of(random_state: Foreign) -> int:
 def fit_tree(tree: Foreign, X: object, y: object, sample_weight: object, check_input: bool) -> None:
     def build(request: _Request) -> None:
         weights, total = _checked(request.weights, len(request.y))
-        grower, seed = (
-            Grower(request.data(tree), _tree.NODE_DTYPE),
-            _seed_of(tree.random_state),
-        )
-        _fill(tree.tree_, grower.grow(request.stopping(tree, total), weights, seed))
+        stopping, seed = request.stopping(tree, total), _seed_of(tree.random_state)
+
+        def grow() -> Grown:
+            return Grower(request.data(tree), _tree.NODE_DTYPE).grow(stopping, weights, seed)
+
+        _fill(tree.tree_, interruptible(grow, request.X.size))
 
     tree._validate_params()
     _fit_with(build, tree, X, y, sample_weight, check_input)
@@ -165,7 +166,8 @@ def _grow_forest(
         template.tree_.__reduce__(),
         forest.ccp_alpha,
     )
-    data, unsampled, local = request.data(template), _checked(sample_weight, len(y)), threading.local()
+    data = interruptible(partial(request.data, template), X.size)
+    unsampled, local = _checked(sample_weight, len(y)), threading.local()
 
     def grow_tree(seed: int) -> Foreign:
         if not vars(local):
@@ -188,7 +190,7 @@ def _grow_forest(
         return tree
 
     with at_most(effective_n_jobs(forest.n_jobs)) if forest.n_jobs is not None else nullcontext():
-        return run(grow_tree, [arguments[0].seed for _, arguments, _ in jobs])
+        return interruptible(partial(run, grow_tree, [arguments[0].seed for _, arguments, _ in jobs]), X.size)
 
 
 class _Seed(NamedTuple):

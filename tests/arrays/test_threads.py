@@ -104,3 +104,31 @@ def test_limits_in_the_environment(openmp, numba, expected, tmp_path):
     assert (
         run_main("print(fp.get_num_threads())", tmp_path, OMP_NUM_THREADS=openmp, NUMBA_NUM_THREADS=numba) == expected
     )
+
+
+@posix
+def test_ctrl_c_during_a_step_that_cannot_be_cut_up(tmp_path):
+    body = """
+    import os, signal, threading
+    from fastpurity._algorithms import trees
+    from fastpurity._algorithms.splits import search
+    from fastpurity.sklearn import DecisionTreeClassifier, RandomForestClassifier
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    released = threading.Semaphore(0)
+
+    def step(*_):  # as deaf as a kernel, and endless unless the call returns
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        released.acquire()
+        raise ValueError
+
+    trees.plant = search.best_subset = step
+    y = np.arange(1 << 22) % 2
+    for call in (DecisionTreeClassifier().fit, RandomForestClassifier(1).fit, fp.best_split):
+        try:
+            call(y[:, None] > 0, y)
+        except KeyboardInterrupt:
+            released.release()
+            print(work() == EXPECTED)
+    """
+    assert run_main(body, tmp_path).split() == ["True"] * 3

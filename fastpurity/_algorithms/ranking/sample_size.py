@@ -19,7 +19,7 @@ _MAX_COUNT = 2.0**53  # beyond it every float is whole, and none counts anything
 class _Extremes(NamedTuple):
     least: float
     greatest: float
-    count: float  # their sum; infinite unless they are whole
+    total: float  # their sum; infinite unless they are whole
 
 
 def _extremes_of(target: Target) -> _Extremes:

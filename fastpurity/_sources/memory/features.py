@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Self, cast
 
-from ..._arrays.threads import Result, available, fixed_parts, row_parts, run
+from ..._arrays.threads import Result, available, fixed_parts, interruptible, row_parts, run
 from ..._arrays.tuning import THREAD_ROWS
 from ..._columns.kinds import Column
 from ..._columns.libraries import library
@@ -38,7 +38,7 @@ def progress_bar(total: int, wanted: bool, unit: str = "column") -> Iterator[Cal
         yield advance
 
 
-def map_columns(task: ColumnTask[Result], table: Table, features: list[Feature]) -> list[Result]:
+def _map_columns(task: ColumnTask[Result], table: Table, features: list[Feature]) -> list[Result]:
     if len(features) == 1:
         return [task(features[0], read_column(table.source(features[0].position), features[0].title))]
     width = 1
@@ -52,6 +52,10 @@ def map_columns(task: ColumnTask[Result], table: Table, features: list[Feature])
     # With fewer groups than threads, it is better that each column uses them all.
     across = table.n_rows >= _THREADED_COLUMN and len(groups) >= available()
     return [result for results in (run(on_group, groups) if across else map(on_group, groups)) for result in results]
+
+
+def map_columns(task: ColumnTask[Result], table: Table, features: list[Feature]) -> list[Result]:
+    return interruptible(partial(_map_columns, task, table, features), table.n_rows)
 
 
 def _parts_of(rows: Rows, classes: Array) -> list[Part]:
@@ -77,7 +81,7 @@ class MemoryFeatures:
     def summarise_target(
         self, summarise: Callable[[Target], Summary], merge: Callable[[list[Summary]], Summary]
     ) -> Summary:
-        return summarise(self.target)
+        return interruptible(partial(summarise, self.target), self.table.n_rows)
 
     def map(self, prepare: Callable[[Target], ColumnTask[Result]], progress: bool = False) -> list[Result]:
         task = prepare(self.target)
