@@ -92,7 +92,7 @@ def regression_split():
     return Race(
         lambda: fp.best_split(x, y, "squared_error").gain,
         {"scikit-learn": lambda: peers.stump(x, y, "squared_error")},
-        1e-6,
+        1e-5,  # the best cut lies between values within 1e-7, which scikit-learn merges
     )
 
 
