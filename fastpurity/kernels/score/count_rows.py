@@ -51,7 +51,9 @@ def _end_share(own: float, first: float, second: float, criterion: int) -> float
 
 
 @step
-def _score_lanes(cells: Array, n_classes: int, criterion: int, out: Array) -> None:
+def _score_lanes(cells: Array, upcoming: Array, criterion: int, out: Array) -> None:
+    """The `upcoming` rows are fetched meanwhile."""
+    n_classes = upcoming.shape[1]
     majors, minors = stack_array(_LANES, np.float64), stack_array(_LANES, np.float64)
     firsts, seconds = stack_array(_LANES, np.float64), stack_array(_LANES, np.float64)
     masses = stack_array(_LANES, np.float64)
@@ -63,6 +65,7 @@ def _score_lanes(cells: Array, n_classes: int, criterion: int, out: Array) -> No
             majors[i], minors[i] = greater(own, majors[i]), minors[i] + lesser(majors[i], own)
     for c in range(n_classes):
         owns = window(cells, c * _LANES, _LANE_CELLS)
+        read_ahead(upcoming, c * _LANES, _LANES)
         for i in range(_LANES):
             own, size = np.float64(owns[i]), majors[i] + minors[i]
             firsts[i], seconds[i] = _begin_share(own, minors[i] + (majors[i] - own), size, criterion)
@@ -89,9 +92,9 @@ def score_short_rows(counts: Array, criterion: int, out: Array) -> None:
                 for i in range(len(some) - lane):
                     lanes[i] = counts[start + lane + i, c]
         if criterion == GINI:
-            _score_lanes(cells, n_classes, GINI, some)
+            _score_lanes(cells, counts[start + _LANES :], GINI, some)
         else:
-            _score_lanes(cells, n_classes, ENTROPY, some)
+            _score_lanes(cells, counts[start + _LANES :], ENTROPY, some)
 
 
 @step
