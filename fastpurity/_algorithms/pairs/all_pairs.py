@@ -1,8 +1,8 @@
 """A measure for every pair of columns, a block at a time."""
 
 import os
+import sys
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 from itertools import combinations_with_replacement, islice
 from typing import cast
@@ -32,7 +32,7 @@ _MAX_BYTES = 1 << 33
 
 def _check_room(n_bytes: int, what: str) -> None:
     limit = _MAX_BYTES
-    with suppress(AttributeError, ValueError):  # not every system tells
+    if sys.platform != "win32":
         limit = min(limit, os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 2)
     if n_bytes > limit:
         raise ValueError(
