@@ -23,19 +23,13 @@ class Row:
         return self.seconds["peer"] / self.seconds["fastpurity"]
 
 
-def _pytest(suite, keyword, *options):
-    tests, selection = (
-        Path(__file__).with_name("test_races.py"),
-        f"{suite}: and ({keyword})" if keyword else f"{suite}:",
-    )
-    subprocess.run([sys.executable, "-m", "pytest", "-q", "--tb=short", tests, "-k", selection, *options], check=True)
-
-
 def measure(suite, keyword, pytest_options):
+    tests = Path(__file__).with_name("test_races.py")
     with tempfile.TemporaryDirectory() as folder:
         saved = Path(folder, "benchmarks.json")
         options = [f"--benchmark-json={saved}", f"--benchmark-max-time={SECONDS_EACH[suite]}", "--benchmark-quiet"]
-        _pytest(suite, keyword, *options, *pytest_options)
+        selection = ["-k", f"{suite}: and ({keyword})" if keyword else f"{suite}:", *pytest_options]
+        subprocess.run([sys.executable, "-m", "pytest", "-q", "--tb=short", tests, *selection, *options], check=True)
         benchmarks = json.loads(saved.read_text("utf-8"))["benchmarks"]
 
     rows = {}

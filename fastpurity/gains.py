@@ -1,10 +1,11 @@
 """What a feature tells about the labels, with one branch for each of its distinct values."""
 
+from ._columns.grids import has_several_columns
 from ._columns.joint import Joint
 from ._columns.options import bits_per_digit, check_choice
 from ._columns.read import read_column
 from ._columns.refusals import check_rows
-from ._columns.several import as_one, has_several_columns
+from ._columns.several import as_one
 from ._columns.weights import read_weights
 from ._results.contingency import Contingency
 from ._sources import source_of

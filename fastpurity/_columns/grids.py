@@ -105,9 +105,11 @@ def refuse_probability_slices(grid: Array, choices: Iterable[Axes]) -> None:
             refuse_probabilities(Fractions(np.nansum(floats, axes, np.float64), n_fractional))
 
 
-def _is_grid(values: Foreign) -> bool:
-    """A table of one column is a column."""
-    return isinstance(values, np.ndarray) and values.ndim > 1 and values.shape[1:] != (1,)
+def has_several_columns(labels: Foreign) -> bool:
+    """Whether these are an array of any library, or nested lists, with more than one element to a row."""
+    if not hasattr(labels, "shape"):
+        return may_be_grid(labels) and np.size(labels[0]) > 1
+    return hasattr(labels, "dtype") and tuple(labels.shape[1:]) not in ((), (1,))
 
 
 def _check_shapes(arguments: dict[str, Foreign]) -> None:
@@ -133,7 +135,7 @@ def _counted(grids: list[Array]) -> tuple[list[Array], Weights]:
 
 def flattened(columns: dict[str, Foreign], sample_weight: Foreign) -> tuple[list[Foreign], Foreign]:
     """What `read_grid` gave, as columns whose rows pair up and their weights. The rows come in any order."""
-    if not any(map(_is_grid, columns.values())):
+    if not any(isinstance(each, np.ndarray) and has_several_columns(each) for each in columns.values()):
         return list(columns.values()), sample_weight
     weights = read_grid(sample_weight, "sample_weight")
     _check_shapes(columns if weights is None else columns | {"sample_weight": weights})

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .grids import may_be_grid
+from .grids import has_several_columns
 from .joint import Joint
 from .libraries import Foreign, is_lazy, is_sparse
 from .read import read_table
@@ -19,13 +19,6 @@ def _columns_in(values: Foreign, name: str) -> list[Foreign]:
         return [matrix[:, [j]].toarray()[:, 0] for j in range(matrix.shape[1])]
     table = read_table(values, name, (list, np.ndarray))
     return [values] if table is None else list(map(table.source, range(len(table.names))))
-
-
-def has_several_columns(labels: Foreign) -> bool:
-    """Whether these are an array of any library, or nested lists, with more than one element to a row."""
-    if not hasattr(labels, "shape"):
-        return may_be_grid(labels) and np.size(labels[0]) > 1
-    return hasattr(labels, "dtype") and tuple(labels.shape[1:]) not in ((), (1,))
 
 
 def joint_of(arguments: Sequence[Foreign], name: str) -> Joint:
