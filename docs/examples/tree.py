@@ -58,7 +58,7 @@ def fit(X, y, n_trees=100, *, n_drawn=None, bootstrap=True, max_depth=1 << 30, c
 
 @njit(cache=True, nogil=True)
 def _grow(table, codes, n_classes, weights, criterion, n_drawn, max_depth, rng):
-    rows, columns = np.flatnonzero(weights), np.arange(len(table.ranks))
+    rows, columns = np.flatnonzero(weights), np.arange(table.n_columns)
     workspace, is_constant = kernels.make_workspace(len(rows), n_classes), np.empty(len(columns), np.bool_)
     nodes, counts = np.empty(2 * len(rows), NODE), np.empty(n_classes)
     nodes[0].start, nodes[0].stop, nodes[0].depth = 0, len(rows), 0

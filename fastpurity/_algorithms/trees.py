@@ -1,5 +1,6 @@
 """Growing trees on all cores: a forest's trees side by side, or the branches of one."""
 
+from itertools import chain
 from queue import SimpleQueue
 from typing import NamedTuple
 
@@ -11,10 +12,9 @@ from .._numba.decorators import Array
 from ..kernels.base.workspace import make_workspace
 from ..kernels.node.table import prepare_table
 from ..kernels.tree.export import export_tree
-from ..kernels.tree.grow import MAX_LEVELS, SPLIT, Growth, Stopping, Training, grow_splits, plant
+from ..kernels.tree.grow import MAX_LEVELS, SPLIT, UNSEARCHED, Frontier, Growth, Stopping, Training, grow_splits, plant
 
 _CALL_VALUES = 1 << 25  # rows times columns that one call searches, about a tenth of a second's worth
-_MAX_WAITING = 128  # the smaller child goes first, so the splits that wait at least double in size
 _SHARED_VALUES = 1 << 17  # a smaller tree is over before a thread wakes
 
 
@@ -32,28 +32,28 @@ class Grower:
 
     def __init__(self, data: Training, node_type: np.dtype) -> None:
         n_rows = data.table.n_rows
-        self._data, self._rows, self._heap = data, np.empty(n_rows + 1, np.uint32), np.empty(n_rows, np.int32)
+        self._data, self._rows = data, np.empty(n_rows + 1, np.uint32)
         self._splits, self._nodes, self._values = np.empty(n_rows, SPLIT), np.empty(0, node_type), np.empty(0)
         self._left_levels = None if data.levels is None else np.empty((n_rows, MAX_LEVELS), bool)
-        self._workspace = self._new_workspace(n_rows)
+        self._frontier, self._workspace = self._thread_memory()
 
-    def _new_workspace(self, n_rows: int) -> Array:
-        return make_workspace(n_rows + len(self._data.level_rows) + MAX_LEVELS, self._data.n_classes)
+    def _thread_memory(self) -> tuple[Frontier, Array]:
+        n_rows, n_columns = self._data.table[:2]
+        frontier = Frontier(np.empty(n_rows, UNSEARCHED), np.empty(n_rows, np.int32), np.empty(n_columns, np.uint32))
+        return frontier, make_workspace(n_rows + n_columns + MAX_LEVELS, self._data.n_classes)
 
     def grow(self, stopping: Stopping, weights: Array, seed: int) -> Grown:
-        data, heap = self._data, self._heap
+        data, frontier = self._data, self._frontier
         growth = Growth(self._rows, weights, self._splits, self._left_levels)
-        n_rows, n_waiting, n_leaves = plant(growth, heap, seed), 1, 0
+        n_rows, progress = plant(growth, frontier), (1, 0, 1, seed)
         budget = max(_CALL_VALUES // stopping.max_features, 1)
         if available() > 1 and not stopping.max_leaves and n_rows * stopping.max_features > _SHARED_VALUES:
-            n_waiting, n_leaves = 0, self._grow_together(stopping, growth, min(budget, n_rows // 2))
-        while n_waiting:
+            progress = 0, 0, self._grow_together(stopping, growth, seed, min(budget, n_rows // 2)), 0
+        while any(progress[:2]):
             stop_if_abandoned()
-            n_waiting, n_leaves = grow_splits(
-                data, stopping, growth, heap, n_waiting, n_leaves, budget, self._workspace
-            )
+            progress = grow_splits(data, stopping, growth, frontier, progress, budget, self._workspace)
 
-        n_nodes, width = 2 * n_leaves - 1, max(data.n_classes, 1)
+        n_nodes, width = 2 * progress[2] - 1, max(data.n_classes, 1)
         if len(self._nodes) < n_nodes:
             self._nodes, self._values = (
                 np.zeros(n_nodes * 9 // 8, self._nodes.dtype),
@@ -63,25 +63,27 @@ class Grower:
         depth = export_tree(data, growth, nodes, values, positions, self._workspace)
         return Grown(nodes, values, optional_rows(self._left_levels, positions), depth)
 
-    def _grow_together(self, stopping: Stopping, growth: Growth, budget: int) -> int:
+    def _grow_together(self, stopping: Stopping, growth: Growth, seed: int, budget: int) -> int:
         """In rounds: each waiting branch gets a budget, and what is left is dealt out again. Returns the leaves."""
-        workspaces: SimpleQueue[Array] = SimpleQueue()
-        for workspace in (self._workspace, *(self._new_workspace(len(growth.rows)) for _ in range(available() - 1))):
-            workspaces.put(workspace)
+        memories: SimpleQueue[tuple[Frontier, Array]] = SimpleQueue()
+        for memory in ((self._frontier, self._workspace), *(self._thread_memory() for _ in range(available() - 1))):
+            memories.put(memory)
 
-        def grow_branch(position: int) -> tuple[Array, int]:
-            heap, workspace = np.full(_MAX_WAITING, position, np.int32), workspaces.get()
+        def grow_branch(node: tuple[int, ...]) -> tuple[list[tuple[int, ...]], int]:
+            frontier, workspace = memories.get()
             try:
-                n_waiting, n_splits = grow_splits(self._data, stopping, growth, heap, 1, 0, budget, workspace)
+                frontier.stack[0] = node
+                n_stacked, _, n_leaves, _ = grow_splits(
+                    self._data, stopping, growth, frontier, (1, 0, 1, seed), budget, workspace
+                )
+                return frontier.stack[:n_stacked].tolist(), n_leaves - 1
             finally:
-                workspaces.put(workspace)
-            return heap[:n_waiting], n_splits
+                memories.put((frontier, workspace))
 
-        waiting, n_leaves = np.zeros(1, np.int32), 0
-        while len(waiting):
-            largest_first = waiting[growth.splits["priority"][waiting].argsort()]
-            heaps, n_splits = zip(*run(grow_branch, largest_first.tolist()), strict=True)
-            waiting, n_leaves = np.concatenate(heaps), n_leaves + sum(n_splits)
+        waiting, n_leaves = self._frontier.stack[:1].tolist(), 1
+        while waiting:
+            stacks, n_splits = zip(*run(grow_branch, sorted(waiting, key=lambda node: node[0] - node[1])), strict=True)
+            waiting, n_leaves = list(chain(*stacks)), n_leaves + sum(n_splits)
         return n_leaves
 
 

@@ -6,6 +6,7 @@ from numba.core import cgutils
 
 from .decorators import intrinsic
 from .intrinsics import BYTE, DOUBLE, INT, WORD, Context, Operands, Signature, Typed, call_llvm, data_of
+from .simd import repeated
 
 LANES = 64
 WIDE_LANES = 256  # several registers, so that no addition waits for the one before
@@ -15,11 +16,6 @@ def vectors_in(
     context: Context, builder: ir.IRBuilder, array_type: types.Array, array: ir.Value, vector: ir.Type
 ) -> ir.Value:
     return builder.bitcast(data_of(context, builder, array_type, array), vector.as_pointer())
-
-
-def repeated(builder: ir.IRBuilder, value: ir.Value, n_lanes: int = LANES) -> ir.Value:
-    seed = builder.insert_element(ir.VectorType(value.type, n_lanes)(None), value, INT(0))
-    return builder.shuffle_vector(seed, seed, ir.VectorType(INT, n_lanes)(None))
 
 
 @intrinsic
@@ -46,8 +42,8 @@ def lanes_within(_: object, block: types.Type, first: types.Type, reach: types.T
     def generate(context: Context, builder: ir.IRBuilder, _: Signature, arguments: Operands) -> ir.Value:
         lanes = ir.VectorType(arguments[1].type, LANES)
         vector = builder.load(vectors_in(context, builder, block, arguments[0], lanes), align=1)
-        offsets = builder.sub(vector, repeated(builder, arguments[1]))
-        return builder.bitcast(builder.icmp_unsigned("<=", offsets, repeated(builder, arguments[2])), WORD)
+        offsets = builder.sub(vector, repeated(builder, arguments[1], LANES))
+        return builder.bitcast(builder.icmp_unsigned("<=", offsets, repeated(builder, arguments[2], LANES)), WORD)
 
     return types.uint64(block, block.dtype, block.dtype), generate
 

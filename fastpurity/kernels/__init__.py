@@ -7,6 +7,7 @@ They take plain arrays, release the GIL, start no threads and allocate nothing. 
 from .base.checks import check_inputs
 from .base.workspace import make_workspace, workspace_size
 from .count.public_counters import build_histogram, count_classes, entropy_from_counts, gini_from_counts
+from .node.draws import draw_columns
 from .node.public_node import best_split_node
 from .node.table import RankedTable, prepare_table
 from .score.criteria import ENTROPY, GINI, SQUARED_ERROR, TIE_BAND
@@ -32,6 +33,7 @@ __all__ = [
     "build_histogram",
     "check_inputs",
     "count_classes",
+    "draw_columns",
     "entropy_from_counts",
     "gini_from_counts",
     "make_workspace",

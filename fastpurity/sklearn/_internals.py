@@ -10,7 +10,6 @@ import threading
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from functools import partial
-from numbers import Integral
 from types import FunctionType
 from typing import Any, NamedTuple, cast
 
@@ -127,17 +126,10 @@ def _checked(weights: Array | None, n_rows: int) -> tuple[Array, float]:
     return checked, total
 
 
-def _seed_of(random_state: Foreign) -> int:
-    """A number serves as it is, so that fitting a forest's tree again to its own rows gives that tree."""
-    return int(
-        random_state if isinstance(random_state, Integral) else check_random_state(random_state).randint(_MAX_SEED)
-    )
-
-
 def fit_tree(tree: Foreign, X: object, y: object, sample_weight: object, check_input: bool) -> None:
     def build(request: _Request) -> None:
         weights, total = _checked(request.weights, len(request.y))
-        stopping, seed = request.stopping(tree, total), _seed_of(tree.random_state)
+        stopping, seed = request.stopping(tree, total), check_random_state(tree.random_state).randint(_MAX_SEED)
 
         def grow() -> Grown:
             return Grower(request.data(tree), _tree.NODE_DTYPE).grow(stopping, weights, seed)
@@ -182,9 +174,10 @@ def _grow_forest(
             if options["class_weight"] == "balanced_subsample":
                 weights *= compute_sample_weight("balanced", y, indices=drawn)
             total = float(weights.sum())
+        local.generator.seed(seed)
         tree: Any = object.__new__(kind)
         vars(tree).update(vars(template), random_state=seed, tree_=new_tree(*tree_arguments))
-        _fill(tree.tree_, local.grower.grow(request.stopping(tree, total), weights, seed))
+        _fill(tree.tree_, local.grower.grow(request.stopping(tree, total), weights, local.generator.randint(_MAX_SEED)))
         if tree.ccp_alpha:
             tree._prune_tree()
         return tree

@@ -63,7 +63,8 @@ def test_a_node_splits_as_the_api_does(criterion, n):
                 )
             x = X[given, cut.column]
             left = np.where(np.isnan(x), cut.missing_left, x <= cut.threshold)
-            assert np.array_equal(rows, np.append(given[left], given[~left]))
+            for side, expected in zip(np.split(rows, [cut.n_left]), (given[left], given[~left]), strict=True):
+                assert np.array_equal(*(each[y[each].argsort(kind="stable")] for each in (side, expected)))
             assert not kernels.best_split_node(*arguments, cut.gain + 1e-9).found
 
 

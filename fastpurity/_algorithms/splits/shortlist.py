@@ -37,7 +37,7 @@ def shortlist(features: Features, goal: Goal) -> Features:
 
     def best_of(block: slice) -> int | None:
         table = prepare_table(np.array(array[:, block], np.result_type(array.dtype, np.float32), order="F"))
-        rows, columns = np.arange(n_rows, dtype=np.uint32), np.arange(len(table.ranks), dtype=np.uint32)
+        rows, columns = np.arange(n_rows, dtype=np.uint32), np.arange(table.n_columns, dtype=np.uint32)
         room = np.empty(len(columns), bool), n_classes, make_workspace(n_rows, n_classes)
         cut = best_split_node(table, y, rows, columns, *room, rule.criterion, np.ones(n_rows), *rule[1:], 0.0)
         return block.start + cut.column if cut.found else None

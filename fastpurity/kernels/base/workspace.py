@@ -25,7 +25,7 @@ def workspace_size(n_rows: int, n_classes: int) -> int:
     -------
     int
     """
-    return 192 * n_rows + 384 * n_classes + 320 * PIECE
+    return 224 * n_rows + 384 * n_classes + 320 * PIECE
 
 
 @numba.extending.register_jitable

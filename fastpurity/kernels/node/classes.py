@@ -9,13 +9,14 @@ import numpy as np
 
 from ..._numba.decorators import Array, step
 from ..._numba.intrinsics import greater, lesser, take, window
-from ..._numba.key_vectors import CLASS_LANES, add_and_deviate, sum_lanes
+from ..._numba.simd import lane_sum, load, spread, store
 from ..score.criteria import ENTROPY, GINI, class_term
 from .keys import Keys, key_of, pick, sort_picked
 from .standing import Limits, Standing, offered
 
 _WHOLE_TERMS = np.arange(1024.0) * np.log2(np.maximum(np.arange(1024.0), 1))  # bootstrap weights are whole numbers
 COUNTED_CELLS = 8  # to a row; a larger table takes longer to clear and read than the rows take to sort
+_CLASS_LANES = 8
 _REFRESHED = 256  # rows, after which running sums are added up anew, so that they do not drift
 
 
@@ -106,7 +107,7 @@ def _count(
     free: Array,
 ) -> Standing:  # fmt: skip
     labels, weights, totals, criterion = node
-    width, size = len(totals) + CLASS_LANES - 1 & -CLASS_LANES, limits.weight
+    width, size = len(totals) + _CLASS_LANES - 1 & -_CLASS_LANES, limits.weight
     cells, free = take(free, (n_keys + 1) * width, np.float64)
     shares, free = take(free, width, np.float64)
     n_rows, free = take(free, n_keys, np.uint32)
@@ -124,11 +125,18 @@ def _count(
         shares[c] = totals[c] * (1 / size) if c < len(totals) else 0.0
     right, weight, n_right = window(cells, n_keys * width, len(cells)), 0.0, int(not counts_rows)
     for level in range(n_keys - 1, -1, -1):
-        moved = window(cells, level * width, len(cells))
-        amount = sum_lanes(moved, width)
+        amounts = squares = spread(0.0, _CLASS_LANES)
+        for c in range(0, width, _CLASS_LANES):
+            amounts += load(cells, level * width + c, _CLASS_LANES)
+        amount = lane_sum(amounts)
         weight, n_right = weight + amount, n_right + (n_rows[np.uint64(level)] if counts_rows else 0)
-        deviation = add_and_deviate(right, moved, shares, weight)
+        for c in range(0, width, _CLASS_LANES):
+            moved = load(right, c, _CLASS_LANES) + load(cells, level * width + c, _CLASS_LANES)
+            excess = moved - load(shares, c, _CLASS_LANES) * weight
+            store(right, c, moved)
+            squares += excess * excess
         if criterion == GINI:
+            deviation = lane_sum(squares)
             if deviation * size >= best.bar * (weight * (size - weight)):
                 best = offered(
                     best, limits, deviation * size / (weight * (size - weight)), low + level, n_right, weight
@@ -146,7 +154,7 @@ def search_classes(
     column: Keys, low: int, high: int, node: Classes, purity: float, limits: Limits, best: Standing, free: Array
 ) -> Standing:
     n_picked, n_keys = pick(column, low + 1, high), high - low
-    if n_keys * (len(node.totals) + CLASS_LANES + 1) <= COUNTED_CELLS * n_picked:
+    if n_keys * (len(node.totals) + _CLASS_LANES + 1) <= COUNTED_CELLS * n_picked:
         return _count(column, n_picked, low + 1, n_keys, node, purity, limits, best, free)
     sort_picked(column, n_picked, low + 1, high)
     return scan_classes(window(column.items, 0, n_picked), node, purity, limits, best, free)

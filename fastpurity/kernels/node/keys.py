@@ -10,22 +10,23 @@ import numpy as np
 
 from ..._numba.decorators import Array, step
 from ..._numba.intrinsics import bit_length, greater, lesser, signed, stack_array, take, window
-from ..._numba.key_vectors import KEY_LANES, PLACE_LANES, count_smaller, keep_lanes
+from ..._numba.simd import compress, count_true, lane_numbers, load, spread, store, where
 from ..base.rows import Index
+from .own_rows import ROW_LANES, are_rows
 
+MOST_CUTS = 48  # up to here, scoring all cuts at once beats sorting and counting
 FEW_KEYS = 64  # up to here, comparing every pair with vectors beats a radix sort
 _POSITION_BITS = 6
-_FEW_ROOM = FEW_KEYS + PLACE_LANES
+_PLACE_LANES = 32  # two registers, so that no addition waits for the one before
 _DIGIT_BITS = 11  # so that a digit's counters fit the first-level cache
 _DIGITS = 1 << _DIGIT_BITS
 
 
 class Keys(NamedTuple):
-    """Each array has an element per row of the node, and KEY_LANES spare ones."""
+    """Each array has an element per row of the node, and spare ones for whole vectors."""
 
     n_rows: int
     keys: Array
-    positions: Array  # 0, 1, 2, ...
     picked_keys: Array
     picked: Array  # positions
     items: Array
@@ -33,34 +34,24 @@ class Keys(NamedTuple):
 
 
 @step
-def take_keys(free: Array, n_rows: int) -> tuple[Keys, Array]:
-    room = n_rows + KEY_LANES
-    keys, free = take(free, room, np.uint32)
-    positions, free = take(free, room, np.uint32)
-    picked_keys, free = take(free, room, np.uint32)
-    picked, free = take(free, room, np.uint32)
-    items, free = take(free, room, np.uint64)
-    spare_items, free = take(free, room, np.uint64)
-    for i in range(room & -KEY_LANES):
-        positions[i] = i
-    return Keys(n_rows, keys, positions, picked_keys, picked, items, spare_items), free
-
-
-@step
-def with_keys(column: Keys, keys: Array) -> Keys:
-    n_rows, _, positions, picked_keys, picked, items, spare_items = column
-    return Keys(n_rows, keys, positions, picked_keys, picked, items, spare_items)
+def take_keys(free: Array, keys: Array, n_rows: int) -> tuple[Keys, Array]:
+    picked_keys, free = take(free, n_rows + ROW_LANES, np.uint32)
+    picked, free = take(free, n_rows + ROW_LANES, np.uint32)
+    items, free = take(free, n_rows, np.uint64)
+    spare_items, free = take(free, n_rows, np.uint64)
+    return Keys(n_rows, keys, picked_keys, picked, items, spare_items), free
 
 
 @step
 def pick(column: Keys, low: int, high: int) -> int:
     """List the rows whose keys are from `low` to `high`, and return their number."""
-    n_rows, keys, n_picked = column.n_rows, column.keys, 0
-    for start in range(0, n_rows, KEY_LANES):
-        keep_lanes(keys, start, n_rows, low, high - low, keys, window(column.picked_keys, n_picked, len(column.picked)))
-        n_picked += keep_lanes(
-            keys, start, n_rows, low, high - low, column.positions, window(column.picked, n_picked, len(column.picked))
-        )
+    n_picked = 0
+    for start in range(0, column.n_rows, ROW_LANES):
+        keys = load(column.keys, start, ROW_LANES)
+        are_picked = (keys - low <= high - low) & are_rows(start, column.n_rows)
+        store(column.picked_keys, n_picked, compress(are_picked, keys))
+        store(column.picked, n_picked, compress(are_picked, lane_numbers(ROW_LANES) + start))
+        n_picked += count_true(are_picked)
     return n_picked
 
 
@@ -77,12 +68,15 @@ def key_of(item: Index) -> int:
 @step
 def _sort_few(column: Keys, n_picked: int, low: int) -> None:
     """A row's place is the number of smaller keys, once its position has made the keys distinct."""
-    words, places = stack_array(_FEW_ROOM, np.int32), stack_array(_FEW_ROOM, np.uint32)
-    for start in range(0, n_picked, KEY_LANES):
-        for i in range(start, start + KEY_LANES):
-            words[np.uint64(i)] = (column.picked_keys[np.uint64(i)] - low) << _POSITION_BITS | i
-    for start in range(0, n_picked, PLACE_LANES):
-        count_smaller(words, start, n_picked, places)
+    words, places = stack_array(FEW_KEYS, np.uint32), stack_array(FEW_KEYS, np.uint32)
+    for start in range(0, n_picked, ROW_LANES):
+        keys = load(column.picked_keys, start, ROW_LANES)
+        store(words, start, keys - low << _POSITION_BITS | lane_numbers(ROW_LANES) + start)
+    for start in range(0, n_picked, _PLACE_LANES):
+        own, n_smaller = load(words, start, _PLACE_LANES), spread(np.uint32(0), _PLACE_LANES)
+        for i in range(n_picked):
+            n_smaller = where(words[i] < own, n_smaller + 1, n_smaller)
+        store(places, start, n_smaller)
     for i in range(n_picked):
         column.items[places[i]] = item_of(column.picked_keys[i], column.picked[i])
 
@@ -120,19 +114,3 @@ def sort_picked(column: Keys, n_picked: int, low: int, high: int) -> None:
         _sort_few(column, n_picked, low)
     else:
         _sort_many(column, n_picked, low, n_bits)
-
-
-@step
-def move_rows(column: Keys, rows: Array, cut: int, out: Array) -> int:
-    """Write `rows` to `out`, those whose keys are below `cut` first, each side in its order. Returns their number."""
-    n_rows, keys, n_moved = column.n_rows, column.keys, 0
-    for start in range(0, n_rows, KEY_LANES):
-        n_moved += keep_lanes(keys, start, n_rows, 0, cut - 1, rows, window(column.picked, n_moved, len(column.picked)))
-    n_left = n_moved
-    for start in range(0, n_rows, KEY_LANES):
-        n_moved += keep_lanes(
-            keys, start, n_rows, cut, 1 << 31, rows, window(column.picked, n_moved, len(column.picked))
-        )
-    for i in range(n_rows):
-        out[i] = column.picked[i]
-    return n_left

@@ -11,12 +11,14 @@ import numpy as np
 
 from ..._numba.decorators import Array, step
 from ..._numba.intrinsics import address_of, array_at, bit_length, greater, lesser, stack_array, take, window
-from ..._numba.key_vectors import add_four
+from ..._numba.simd import lane_max, lane_sum, load, spread, store, where
 from ..base.checks import BAD_TARGETS
-from .keys import Keys, key_of, pick, sort_picked
+from .keys import MOST_CUTS, Keys, key_of, pick, sort_picked
+from .own_rows import ROW_LANES
 from .standing import Limits, Standing, offered
 
 _WEIGHT, _SUM, _MAGNITUDE, _ROWS = range(4)  # what a row adds: w, w * residual, its absolute value, and 1
+_SUMS = 4
 _MAX_BUCKETS = 1024  # their sums fill the first-level cache
 _WINDOWS = 8  # the open buckets are gathered in at most this many stretches
 _MAX_STRETCHES = 32  # each reads all the node's keys, so where near ties open more than these, the rest are sorted
@@ -26,43 +28,47 @@ SORTED_KEYS = 40  # up to here, sorting is quicker than bounding buckets
 
 
 class Residuals(NamedTuple):
-    amounts: Array  # rows x 4
+    weights: Array
+    amounts: Array  # each row's weight times its residual
+    addends: Array  # what each row adds to its bucket; only for over MOST_CUTS rows
     variance: float
     widest: float  # the greatest absolute residual
 
 
 @step
-def take_residuals(free: Array, targets: Array, weights: Array, total: float, mean: float) -> tuple[Residuals, Array]:
-    amounts, free = take(free, (len(targets), 4), np.float64)
-    squares = widest = 0.0
-    for i in range(len(targets)):
-        weight, residual = weights[i], targets[i] - mean
-        amount = weight * residual
-        amounts[i, _WEIGHT], amounts[i, _SUM], amounts[i, _MAGNITUDE], amounts[i, _ROWS] = (
-            weight,
-            amount,
-            math.fabs(amount),
-            1.0,
-        )
-        squares, widest = squares + amount * residual, greater(widest, math.fabs(residual))
-    if not squares * total < math.inf:
+def take_residuals(
+    free: Array, targets: Array, mean: float, scale: float, weights: Array, n_rows: int, total: float
+) -> tuple[Residuals, Array]:
+    """The targets are overwritten."""
+    squares = widest = spread(0.0, ROW_LANES)
+    for start in range(0, n_rows, ROW_LANES):
+        residual = (load(targets, start, ROW_LANES) - mean) * scale
+        amount, square = load(weights, start, ROW_LANES) * residual, residual * residual
+        store(targets, start, amount)
+        squares, widest = squares + amount * residual, where(square > widest, square, widest)
+    if not lane_sum(squares) * total < math.inf:
         raise ValueError(BAD_TARGETS)
-    return Residuals(amounts, squares / total, widest), free
+    if n_rows <= MOST_CUTS:
+        return Residuals(weights, targets, window(targets, 0, 0), lane_sum(squares) / total, 0.0), free
+    addends, free = take(free, _SUMS * n_rows, np.float64)
+    for i in range(n_rows):
+        own = window(addends, _SUMS * i, _SUMS * i + _SUMS)
+        own[_WEIGHT], own[_SUM], own[_MAGNITUDE], own[_ROWS] = weights[i], targets[i], math.fabs(targets[i]), 1.0
+    return Residuals(weights, targets, addends, lane_sum(squares) / total, math.sqrt(lane_max(widest))), free
 
 
 @step
 def scan_means(
-    items: Array, amounts: Array, right: tuple[float, float, int], limits: Limits, best: Standing
+    items: Array, weights: Array, amounts: Array, right: tuple[float, float, int], limits: Limits, best: Standing
 ) -> Standing:
     """`right` is the weight, the sum and the rows of all that lies above the sorted items."""
     weight, total, n_right = right
-    amounts = array_at(address_of(amounts), (len(amounts), 4), np.float64)  # a constant stride
     for i in range(len(items) - 1, -1, -1):
         item = items[np.uint64(i)]
-        weight, total = weight + amounts[np.uint32(item), _WEIGHT], total + amounts[np.uint32(item), _SUM]
-        spread = weight * (limits.weight - weight)
-        if total * total >= best.bar * spread and (i == 0 or key_of(items[np.uint64(i - 1)]) != key_of(item)):
-            best = offered(best, limits, total * total / spread, key_of(item), n_right + len(items) - i, weight)
+        weight, total = weight + weights[np.uint32(item)], total + amounts[np.uint32(item)]
+        balance = weight * (limits.weight - weight)
+        if total * total >= best.bar * balance and (i == 0 or key_of(items[np.uint64(i - 1)]) != key_of(item)):
+            best = offered(best, limits, total * total / balance, key_of(item), n_right + len(items) - i, weight)
     return best
 
 
@@ -75,9 +81,9 @@ def _could_reach(bar: float, sums: Array, bucket: int, size: float, widest: floa
     """
     upper, lower = sums[bucket + 1], sums[bucket]
     reach = 0.5 * (lower[_MAGNITUDE] + math.fabs(upper[_SUM] + lower[_SUM]))
-    spread = lesser(upper[_WEIGHT] * (size - upper[_WEIGHT]), lower[_WEIGHT] * (size - lower[_WEIGHT]))
+    balance = lesser(upper[_WEIGHT] * (size - upper[_WEIGHT]), lower[_WEIGHT] * (size - lower[_WEIGHT]))
     heavier = greater(upper[_WEIGHT], size - lower[_WEIGHT])
-    return (reach * reach >= bar * spread) & (reach * widest >= bar * heavier) & (lower[_ROWS] > upper[_ROWS] + 1)
+    return (reach * reach >= bar * balance) & (reach * widest >= bar * heavier) & (lower[_ROWS] > upper[_ROWS] + 1)
 
 
 @step
@@ -94,20 +100,15 @@ def search_means(
         low, high = ranges[n_waiting, 0], ranges[n_waiting, 1]
         weight, total, n_right = rights[n_waiting, _WEIGHT], rights[n_waiting, _SUM], rights[n_waiting, _ROWS]
         n_picked = pick(column, low, high)
-        if low == high:
-            for i in range(n_picked):
-                weight, total = (
-                    weight + node.amounts[column.picked[i], _WEIGHT],
-                    total + node.amounts[column.picked[i], _SUM],
-                )
-            score = total * total / (weight * (limits.weight - weight))
-            if score >= best.bar:
-                best = offered(best, limits, score, low, int(n_right) + n_picked, weight)
-            continue
         if n_picked <= lesser(2 * (high - low), SORTED_KEYS) or n_searched + n_waiting > _MAX_STRETCHES:
             sort_picked(column, n_picked, low, high)
             best = scan_means(
-                window(column.items, 0, n_picked), node.amounts, (weight, total, int(n_right)), limits, best
+                window(column.items, 0, n_picked),
+                node.weights,
+                node.amounts,
+                (weight, total, int(n_right)),
+                limits,
+                best,
             )
             continue
 
@@ -118,15 +119,16 @@ def search_means(
         for bucket in range(n_buckets):
             sums[bucket, _WEIGHT] = sums[bucket, _SUM] = sums[bucket, _MAGNITUDE] = sums[bucket, _ROWS] = 0.0
         for i in range(n_picked):
-            add_four(sums, column.picked_keys[i] - low >> shift, node.amounts, column.picked[i])
+            at = _SUMS * (column.picked_keys[i] - low >> shift)
+            store(sums, at, load(sums, at, _SUMS) + load(node.addends, _SUMS * column.picked[i], _SUMS))
         sums[n_buckets, _WEIGHT], sums[n_buckets, _SUM], sums[n_buckets, _ROWS] = weight, total, n_right
         for bucket in range(n_buckets - 1, -1, -1):
             own = sums[np.uint64(bucket)]
             weight, total, n_right = weight + own[_WEIGHT], total + own[_SUM], n_right + own[_ROWS]
             own[_WEIGHT], own[_SUM], own[_ROWS] = weight, total, n_right
-            spread = weight * (limits.weight - weight)
-            if total * total >= best.bar * spread:
-                best = offered(best, limits, total * total / spread, low + (bucket << shift), int(n_right), weight)
+            balance = weight * (limits.weight - weight)
+            if total * total >= best.bar * balance:
+                best = offered(best, limits, total * total / balance, low + (bucket << shift), int(n_right), weight)
 
         window_end = n_buckets
         for bucket in range(n_buckets - 1 if shift else -1, -1, -1):

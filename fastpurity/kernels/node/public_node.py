@@ -6,76 +6,60 @@ import numpy as np
 from numba import types
 
 from ..._numba.decorators import Array, Body, by_type, public_kernel, step
-from ..._numba.intrinsics import greater, signed, take, window
-from ..._numba.key_vectors import KEY_LANES, extremes
-from ..base.checks import are_equal, check_lengths, require_integers
-from ..base.rows import OptionalArray, row_at
+from ..._numba.intrinsics import lesser, signed, take, window
+from ..base.checks import check_lengths, require_integers
+from ..base.rows import OptionalArray
 from ..base.values import midpoint
 from ..base.workspace import check_workspace
 from ..score.criteria import ENTROPY
 from ..split.cut import Cut, new_cut, no_split
 from ..split.nodes import checked_rule
+from .all_cuts import CUT_LANES, best_lane, cuts_from, score_classes, score_means, search_two_keys
 from .classes import search_classes
-from .keys import Keys, move_rows, take_keys, with_keys
+from .keys import MOST_CUTS, take_keys
 from .means import search_means
+from .own_rows import ROW_LANES, move_rows, take_own_rows
+from .ranks import prefetch_keys, read_keys, take_fetched, values_around
 from .reading import NodeRows, gain_of, take_node_rows
 from .standing import Standing, no_cut
-from .table import FEW_VALUES, RankedTable, gather_ranks, prefetch_ranks, value_at
+from .table import RankedTable, field_of
 
-_CACHED_BYTES = 1 << 23
+_CACHED_WORDS = 1 << 20
 _PREFETCHED_ROWS = 1 << 10  # the cache misses of more rows overlap by themselves
 
 
 @by_type
-def _search(
-    y: types.Type,
-    column: types.Type,
-    low: types.Type,
-    high: types.Type,
-    node: types.Type,
-    bar: types.Type,
-    free: types.Type,
-) -> Body:
-    def of_numbers(y: Array, column: Keys, low: int, high: int, node: NodeRows, bar: float, free: Array) -> Standing:
-        return search_means(column, low, high, node.residuals, node.limits, no_cut(bar), free)
-
-    def of_classes(y: Array, column: Keys, low: int, high: int, node: NodeRows, bar: float, free: Array) -> Standing:
-        if node.by_means:
-            return search_means(column, low, high, node.residuals, node.limits, no_cut(bar), free)
-        return search_classes(column, low, high, node.classes, node.purity, node.limits, no_cut(bar), free)
-
-    return of_numbers if isinstance(y.dtype, types.Float) else of_classes
+def _counts_classes(y: types.Type, node: types.Type) -> Body:
+    """Known at compile time for numbers, whose kernel then has no code for classes."""
+    return (lambda y, node: False) if isinstance(y.dtype, types.Float) else (lambda y, node: not node.by_means)
 
 
 @step
-def _read_keys(table: RankedTable, column: int, rows: Array, keys: Array) -> tuple[int, int]:
-    """Returns the lowest and the highest."""
-    if not 0 <= column < len(table.ranks):
-        raise IndexError("a column is out of range")
-    gather_ranks(table, column, rows, keys)
-    return extremes(keys, 0)
+def _search(y: Array, keys: Array, low: int, high: int, node: NodeRows, bar: float, free: Array) -> Standing:
+    best, limits, by_classes = no_cut(bar), node.limits, _counts_classes(y, node)
+    n_cuts = lesser(high - low, limits.n_rows)
+    if n_cuts == 1 and not by_classes:
+        return search_two_keys(keys, high, node.residuals, limits, best)
+    is_few = limits.n_rows <= MOST_CUTS or 1 < n_cuts <= CUT_LANES
+    if is_few and not (by_classes and node.classes.criterion == ENTROPY):
+        for start in range(0, n_cuts, CUT_LANES):
+            cuts = cuts_from(keys, start, low, high, limits.n_rows)
+            if by_classes:
+                scores, weights = score_classes(keys, cuts, node.classes, limits, free)
+            else:
+                scores, weights = score_means(keys, cuts, node.residuals, limits)
+            best = best_lane(keys, cuts, low, high, scores, weights, limits, best)
+        return best
+    column, free = take_keys(free, keys, limits.n_rows)
+    if by_classes:
+        return search_classes(column, low, high, node.classes, node.purity, limits, best, free)
+    return search_means(column, low, high, node.residuals, limits, best, free)
 
 
 @step
 def _put_missing_first(keys: Array, missing: int) -> None:
     for i in range(len(keys)):
         keys[i] = 0 if keys[i] == missing else keys[i] + 1
-
-
-@step
-def _values_around(
-    table: RankedTable, column: int, keys: Array, rows: Array, cut: int, is_shifted: bool
-) -> tuple[float, float]:
-    """The values on either side of the cut. Where the missing rows were put first, all other keys `is_shifted` by 1."""
-    nearest_above, nearest_below = extremes(keys, cut)
-    if table.missing_ranks[column] < FEW_VALUES:  # these are at hand, while a row of the table is a cache miss
-        values = table.few_values[column]
-        return values[np.uint8(nearest_below - is_shifted)], values[np.uint8(nearest_above - is_shifted)]
-    below = above = np.uint32(0)
-    for i in range(len(keys)):
-        below = greater(below, rows[i] if keys[i] == nearest_below else np.uint32(0))
-        above = greater(above, rows[i] if keys[i] == nearest_above else np.uint32(0))
-    return value_at(table, int(below), column), value_at(table, int(above), column)
 
 
 @public_kernel
@@ -96,7 +80,7 @@ def best_split_node(
     y : ndarray
         Each row's class, from 0 to `n_classes - 1`, or for squared error its target as a float.
     rows : ndarray of int
-        The node's row numbers, which may repeat. All must have weight.
+        The node's row numbers, contiguous. They may repeat, and all must have weight.
     columns : ndarray of int
         The columns to search.
     is_constant : ndarray of bool
@@ -120,9 +104,8 @@ def best_split_node(
     Returns
     -------
     Cut
-        With the `column`, and the `n_left` rows that now come first. Each side keeps its order.
+        With the `column`, and the `n_left` rows that now come first. On each side, rows of one class keep their order.
     """
-    require_integers(rows)
     require_integers(columns)
     check_lengths(table.n_rows, y, weights)
     check_workspace(workspace, len(rows), n_classes)
@@ -131,66 +114,46 @@ def best_split_node(
         raise ValueError("is_constant needs an element for each of columns")
     for i in range(len(columns)):
         is_constant[i] = False
-    if len(rows) < 2 or are_equal(y, rows):  # half of a tree's nodes
+    if len(rows) < 2:
         return no_split(0.0)
-
-    # Vectors read whole multiples of KEY_LANES. Copies of the first row fill the last, and change no range.
-    n_rows, padded = len(rows), len(rows) + KEY_LANES - 1 & -KEY_LANES
-    own_rows, free = take(workspace, padded, np.uint32)
-    highest = np.uint64(0)
-    for i in range(n_rows):
-        row = row_at(rows, i)
-        own_rows[i], highest = row, greater(highest, row)
-    if highest >= np.uint64(table.n_rows):
-        raise IndexError("a row is out of range")
-    for i in range(n_rows, padded):
-        own_rows[i] = own_rows[0]
-    column, free = take_keys(free, n_rows)
-    kept, free = take(free, padded, np.uint32)  # the keys of the best column so far
-    keys, first, low, high = window(column.keys, 0, padded), -1, 0, 0
-    while low == high:  # constant columns need no look at the targets
-        first += 1
-        if first == len(columns):
-            return no_split(0.0)
-        low, high = _read_keys(table, signed(columns[first]), own_rows, keys)
-        is_constant[first] = low == high
-    node, free = take_node_rows(free, y, own_rows, n_rows, n_classes, weights, rule)
+    own_rows, free = take_own_rows(workspace, rows, table.n_rows)
+    node, free = take_node_rows(free, y, own_rows, len(rows), n_classes, weights, rule)
     if not node.impurity:
         return no_split(0.0)
+    fetched, free = take_fetched(free, own_rows)
+    keys, free = take(free, len(own_rows), np.uint32)
+    kept, free = take(free, len(own_rows), np.uint32)  # the keys of the best column so far
 
-    is_scattered = table.ranks.size > _CACHED_BYTES and n_rows < _PREFETCHED_ROWS
+    is_scattered = table.words.size > _CACHED_WORDS and ROW_LANES < len(rows) < _PREFETCHED_ROWS
     band, perfect = node.limits.band, node.impurity / node.gain_per_score
     bar = min_gain / node.gain_per_score if min_gain > 0 else -math.inf
     best, winner, missing_side = no_cut(bar), -1, 0  # -1 where the missing rows go left, and 1 where right
-    for i in range(first, len(columns)):
+    for i in range(len(columns)):
         j = signed(columns[i])
-        if i > first:
-            low, high = _read_keys(table, j, own_rows, keys)
-        if is_scattered and i + 1 < len(columns) and 0 <= columns[i + 1] < len(table.ranks):
-            prefetch_ranks(table, signed(columns[i + 1]), window(own_rows, 0, n_rows))
-        is_constant[i], has_missing = low == high, high == table.missing_ranks[j]
+        low, high = read_keys(table, j, fetched, keys)
+        if is_scattered and i + 1 < len(columns):
+            prefetch_keys(table, signed(columns[i + 1]), window(own_rows, 0, len(rows)))
+        is_constant[i], has_missing = low == high, high == field_of(table, j).n_ranks
         for missing_first in range(0 if low == high else 1 + has_missing):
             if missing_first:
                 _put_missing_first(keys, high)
-            found = _search(y, column, 0 if missing_first else low, high, node, bar, free)
+            found = _search(y, keys, 0 if missing_first else low, high, node, bar, free)
             if found.cut >= 0:
                 best, winner, missing_side, bar = found, j, (1 - 2 * missing_first) * has_missing, found.score + band
         if winner == j:
             keys, kept = kept, keys
-            column = with_keys(column, keys)
         if bar > perfect:
             break
     if winner < 0:
         return no_split(0.0)
 
-    keys, column = kept, with_keys(column, kept)
     if missing_side > 0:  # the last search of that column had them first
-        gather_ranks(table, winner, own_rows, keys)
-    below, above = _values_around(table, winner, keys, own_rows, best.cut, missing_side < 0)
-    if below != below:  # rounding let the mirror image of missing against the rest win
-        gather_ranks(table, winner, own_rows, keys)
-        best, missing_side, above = Standing(bar, best.score, table.missing_ranks[winner], 0.0), 1, below
+        read_keys(table, winner, fetched, kept)
+    below, above = values_around(table, winner, kept, own_rows, best.cut, missing_side < 0)
+    if missing_side < 0 and below != below:  # rounding let the mirror image of missing against the rest win
+        _, missing = read_keys(table, winner, fetched, kept)
+        best, missing_side, above = Standing(bar, best.score, missing, 0.0), 1, below
     missing_left = missing_side < 0 if missing_side else 2 * best.right_weight < node.limits.weight
-    n_left = move_rows(column, own_rows, best.cut, rows)
+    n_left = move_rows(own_rows, kept, best.cut, rows)
     threshold = midpoint(below, above) if above == above else math.inf
-    return new_cut(threshold, gain_of(node, best), missing_left, n_left, winner)
+    return new_cut(threshold, gain_of(best.score, node.gain_per_score, node.impurity), missing_left, n_left, winner)

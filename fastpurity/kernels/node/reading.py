@@ -4,16 +4,18 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numba import types
 
-from ..._numba.decorators import Array, step
+from ..._numba.decorators import Array, Body, by_type, step
 from ..._numba.intrinsics import greater, lesser, signed, take, window
-from ..base.checks import checked_code
-from ..base.rows import OptionalArray, is_quantity, weight_of
-from ..score.criteria import GINI, ROUNDING, TIE_BAND, TINY, unit_for
+from ..._numba.simd import cast_lanes, count_true, gather, lane_sum, spread, store, where
+from ..base.rows import OptionalArray, is_quantity
+from ..score.criteria import GINI, ROUNDING, TINY, unit_for
 from ..split.nodes import Rule
 from .classes import Classes, mass_from, node_purity
 from .means import Residuals, take_residuals
-from .standing import Limits, Standing
+from .own_rows import ROW_LANES, are_rows
+from .standing import Limits, limits_for
 
 _PLAIN = 2.0**100  # weights that add up to between this and its inverse are squared as they are
 
@@ -30,86 +32,111 @@ class NodeRows(NamedTuple):
     impurity: float
 
 
-@step
-def _take_classes(free: Array, codes: Array, weights: Array, n_classes: int, criterion: int) -> tuple[Classes, Array]:
-    labels, free = take(free, len(codes), np.uint32)
-    totals, free = take(free, 2 * n_classes, np.float64)
-    code_of, free = take(free, n_classes, np.uint32)
-    for c in range(len(totals)):
-        totals[c] = 0.0
-    for i in range(len(labels)):  # neighbours add to different copies, so that repeats wait half as long
-        labels[i] = label = np.uint64(np.uint32(codes[i]))
-        totals[label + label + np.uint64(i & 1)] += weights[i]
-    n_present = 0
-    for c in range(n_classes):
-        code_of[c], totals[n_present] = n_present, totals[2 * c] + totals[2 * c + 1]
-        n_present += totals[n_present] > 0
-    for i in range(len(labels) if 1 < n_present < n_classes else 0):
-        labels[i] = code_of[labels[i]]
-    return Classes(labels, weights, window(totals, 0, n_present), criterion), free
+@by_type
+def _weights_at(weights: types.Type, rows: types.Type, start: types.Type) -> Body:
+    if weights == types.none:
+        return lambda weights, rows, start: spread(1.0, ROW_LANES)
+    return lambda weights, rows, start: cast_lanes(gather(weights, rows, start, ROW_LANES), np.float64)
 
 
 @step
 def _gather(
-    y: Array, rows: Array, weights: OptionalArray, n_classes: int, amounts: Array, targets: Array
+    y: Array, rows: Array, n_rows: int, weights: OptionalArray, n_classes: int, own_weights: Array, targets: Array
 ) -> tuple[float, float]:
     """Copy the weights, and the targets or codes as floats. Returns the total weight and the mean target.
 
-    Numbers have the first one subtracted, so that a large offset costs their mean no digits.
+    The first one is subtracted, so that a large offset costs their mean no digits.
     """
-    offset, total, moment, lightest, highest = (
-        np.float64(y[rows[0]]) if is_quantity(y) else 0.0,
-        0.0,
-        0.0,
-        math.inf,
-        np.uint64(0),
-    )
-    for i in range(len(amounts)):
-        weight, label = np.float64(weight_of(weights, rows[i])), y[rows[i]]
-        amounts[i], targets[i] = weight, label - offset if is_quantity(y) else label
-        total, moment, lightest = total + weight, moment + weight * targets[i], lesser(lightest, weight)
-        if not is_quantity(y):
-            highest = greater(highest, np.uint64(signed(label)))
-    if not is_quantity(y):
-        checked_code(highest, n_classes)
-    if not (lightest > 0 and total < math.inf):
+    offset, n_weighty = np.float64(y[rows[0]]), 0
+    totals = moments = spread(0.0, ROW_LANES)
+    for start in range(0, n_rows, ROW_LANES):
+        weight = where(are_rows(start, n_rows), _weights_at(weights, rows, start), 0.0)
+        target = cast_lanes(gather(y, rows, start, ROW_LANES), np.float64)
+        if not is_quantity(y) and count_true((target < 0) | (target >= n_classes)):
+            raise IndexError("a class code is out of range")
+        target -= offset
+        store(own_weights, start, weight)
+        store(targets, start, target)
+        totals, moments, n_weighty = totals + weight, moments + weight * target, n_weighty + count_true(weight > 0)
+    total = lane_sum(totals)
+    if not (n_weighty == n_rows and total < math.inf):
         raise ValueError("the weights of a node's rows must be positive, with a finite sum; leave out rows of weight 0")
-    return total, moment / total
+    return total, lane_sum(moments) / total
+
+
+@step
+def rescale(weights: Array, total: float) -> float:
+    """Multiply weights that could not be squared by a power of two, and return it."""
+    unit = 1.0 if 1 / _PLAIN < total < _PLAIN else unit_for(total)
+    for i in range(len(weights) if unit != 1 else 0):
+        weights[i] *= unit
+    return unit
+
+
+@step
+def _group_by_class(y: Array, rows: Array, n_classes: int, free: Array) -> None:
+    """A split keeps the order, so in a tree only the root needs this."""
+    places, free = take(free, n_classes + 1, np.int64)
+    given, free = take(free, len(rows), np.uint32)
+    for c in range(len(places)):
+        places[c] = 0
+    for i in range(len(rows)):
+        given[i] = rows[i]
+        places[signed(y[rows[i]]) + 1] += 1
+    for c in range(n_classes):
+        places[c + 1] += places[c]
+    for i in range(len(rows)):
+        c = signed(y[given[i]])
+        rows[places[c]], places[c] = given[i], places[c] + 1
+
+
+@step
+def _number_classes(codes: Array, weights: Array, labels: Array, totals: Array) -> int:
+    """Returns how many classes there are, or 0 unless the rows come class by class."""
+    label, weight, previous = np.uint64(0), 0.0, codes[0]
+    for i in range(len(codes)):
+        if codes[i] < previous:
+            return 0
+        label, weight, previous = label + np.uint64(codes[i] > previous), weight + weights[i], codes[i]
+        labels[i], totals[label] = label, weight
+    for c in range(signed(label), 0, -1):
+        totals[np.uint64(c)] -= totals[np.uint64(c - 1)]
+    return signed(label) + 1
 
 
 @step
 def take_node_rows(
     free: Array, y: Array, rows: Array, n_rows: int, n_classes: int, weights: OptionalArray, rule: Rule
 ) -> tuple[NodeRows, Array]:
-    amounts, free = take(free, n_rows, np.float64)
-    targets, free = take(free, n_rows, np.float64)
-    total, mean = _gather(y, rows, weights, n_classes, amounts, targets)
-    unit = 1.0 if 1 / _PLAIN < total < _PLAIN else unit_for(total)
-    for i in range(n_rows if unit != 1 else 0):
-        amounts[i] *= unit
-    total *= unit
-
+    """`rows` are from `take_own_rows`. Where their classes will be counted, they are put in the order of those."""
+    own_weights, free = take(free, len(rows), np.float64)
+    targets, free = take(free, len(rows), np.float64)
     by_means = is_quantity(y) or (rule.criterion == GINI and n_classes == 2)
-    classes, free = _take_classes(
-        free, window(targets, 0, 0 if by_means else n_rows), amounts, 0 if by_means else n_classes, rule.criterion
-    )
-    if rule.criterion == GINI and len(classes.totals) == 2:  # deep in a tree, few of the classes are left
-        by_means, mean = True, classes.totals[1] / total
-        for i in range(n_rows):
-            targets[i] = classes.labels[i]
-    residuals, free = take_residuals(free, window(targets, 0, n_rows if by_means else 0), amounts, total, mean)
+    labels, free = take(free, 0 if by_means else n_rows, np.uint32)
+    totals, free = take(free, lesser(len(labels), n_classes), np.float64)
+    while True:
+        total, mean = _gather(y, rows, n_rows, weights, n_classes, own_weights, targets)
+        unit = rescale(own_weights, total)
+        n_present = 0 if by_means else _number_classes(window(targets, 0, n_rows), own_weights, labels, totals)
+        if by_means or n_present:
+            break
+        _group_by_class(y, window(rows, 0, n_rows), n_classes, free)
+
+    total *= unit
+    classes, scale = Classes(labels, own_weights, window(totals, 0, n_present), rule.criterion), 1.0
+    if rule.criterion == GINI and n_present == 2:  # deep in a tree, few of the classes are left
+        by_means, scale = True, 1 / targets[n_rows - 1]
+    residuals, free = take_residuals(free, targets, mean, scale, own_weights, n_rows if by_means else 0, total)
     if by_means:
         purity, gain_per_score = 0.0, 2.0 if rule.criterion == GINI else 1.0
         impurity = residuals.variance * gain_per_score
     else:
         purity, gain_per_score = node_purity(classes, total), 1 / total
-        impurity = greater(mass_from(purity, total, rule.criterion) / total, TINY) * (len(classes.totals) > 1)
-    min_weight = greater(rule.min_leaf_weight * unit - ROUNDING * total, TINY)
-    limits = Limits(n_rows, total, rule.min_leaf_rows, min_weight, TIE_BAND * impurity / gain_per_score)
+        impurity = greater(mass_from(purity, total, rule.criterion) / total, TINY) * (n_present > 1)
+    limits = limits_for(rule, n_rows, total, unit, impurity / gain_per_score)
     return NodeRows(by_means, residuals, classes, purity, limits, gain_per_score, impurity), free
 
 
 @step
-def gain_of(node: NodeRows, best: Standing) -> float:
-    gain = best.score * node.gain_per_score
-    return gain if gain > ROUNDING * node.impurity else 0.0
+def gain_of(score: float, gain_per_score: float, impurity: float) -> float:
+    return score * gain_per_score if score * gain_per_score > ROUNDING * impurity else 0.0

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from ..._numba.decorators import step
 from ..._numba.intrinsics import greater, lesser
+from ..score.criteria import ROUNDING, TIE_BAND, TINY
+from ..split.nodes import Rule
 
 
 class Limits(NamedTuple):
@@ -30,14 +32,30 @@ def no_cut(bar: float) -> Standing:
 
 
 @step
-def offered(best: Standing, limits: Limits, score: float, cut: int, right_rows: int, right_weight: float) -> Standing:
-    """For a cut that reaches the bar. Of tied ones, the lowest stays."""
-    n_rows, weight, min_rows, min_weight, band = limits
-    is_admissible = (
-        lesser(right_rows, n_rows - right_rows) >= min_rows
-        and lesser(right_weight, weight - right_weight) >= min_weight
-    )
-    if not (is_admissible and (score > best.score + band or cut < best.cut)):
+def limits_for(rule: Rule, n_rows: int, weight: float, unit: float, top_score: float) -> Limits:
+    """`weight` is the node's, times `unit`. A perfect cut would have `top_score`."""
+    min_weight = greater(rule.min_leaf_weight * unit - ROUNDING * weight, TINY)
+    return Limits(n_rows, weight, lesser(rule.min_leaf_rows, n_rows), min_weight, TIE_BAND * top_score)
+
+
+@step
+def preferred(best: Standing, limits: Limits, score: float, cut: int, right_weight: float) -> Standing:
+    """For an admissible cut. Of tied ones, the lowest stays."""
+    if not (score >= best.bar and (score > best.score + limits.band or cut < best.cut)):
         return best
     score = greater(score, best.score)
-    return Standing(greater(score - band, best.bar), score, cut, right_weight)
+    return Standing(greater(score - limits.band, best.bar), score, cut, right_weight)
+
+
+@step
+def is_admissible(limits: Limits, right_rows: int, right_weight: float) -> bool:
+    """Of one cut, or of a vector of them."""
+    has_rows = (right_rows >= limits.min_rows) & (limits.n_rows - right_rows >= limits.min_rows)
+    return has_rows & (right_weight >= limits.min_weight) & (limits.weight - right_weight >= limits.min_weight)
+
+
+@step
+def offered(best: Standing, limits: Limits, score: float, cut: int, right_rows: int, right_weight: float) -> Standing:
+    return (
+        preferred(best, limits, score, cut, right_weight) if is_admissible(limits, right_rows, right_weight) else best
+    )

@@ -2,19 +2,23 @@
 
 import math
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..._numba.decorators import Array, kernel, step
-from ..._numba.intrinsics import address_of, array_at, greater, lesser, prefetch, signed, take, window
+from ..._numba.intrinsics import bit_length, greater, lesser, signed, take, window
 from ..._numba.keys import HIGHEST_KEY, LOWEST_KEY, order_key
 from ..base.workspace import PIECE, make_workspace
 from ..count.counters import BYTE_CODES
 from ..sort.radix import KEY, ROW, radix_sort, spare_length
 
 FEW_VALUES = 255  # their ranks, that of NaN and the one below 0 each have a byte of their own
+_WORD_BITS = 32
 _BATCH_VALUES = 1 << 17  # ranked in one call
+
+
+_FIELD = np.dtype([(name, np.uint32) for name in ("word", "shift", "mask", "n_ranks", "has_missing")])
 
 
 class RankedTable(NamedTuple):
@@ -22,67 +26,39 @@ class RankedTable(NamedTuple):
 
     Attributes
     ----------
+    n_rows, n_columns : int
+        Its shape.
     values : ndarray
         The table's values, flat, as float32 or float64.
     strides : tuple of int
         The steps in `values` from row to row, and from column to column.
-    n_rows : int
-        The number of rows.
-    ranks : ndarray of uint8
-        A row for each column, holding integers in the order of its values.
-    missing_ranks : ndarray of int64
-        For each column, the rank of NaN, which is above all others.
-    has_missing : ndarray of bool
-        For each column, whether it holds NaN.
+    words : ndarray of uint32
+        The ranks: integers in the order of each column's values. Neighbouring columns share a row of it where they fit.
+    fields : ndarray
+        For each column, where its bits are, and `n_ranks`, which is also the rank of NaN.
     few_values : ndarray
         For each column with under 255 ranks, the value of each.
     """
 
+    n_rows: int
+    n_columns: int
     values: Array
     strides: tuple[int, int]
-    n_rows: int
-    ranks: Array
-    missing_ranks: Array
-    has_missing: Array
+    words: Array
+    fields: Array
     few_values: Array
+
+
+@step
+def field_of(table: RankedTable, column: int) -> Any:
+    if not 0 <= column < table.n_columns:
+        raise IndexError("a column is out of range")
+    return table.fields[np.uint64(column)]
 
 
 @step
 def value_at(table: RankedTable, row: int, column: int) -> float:
     return table.values[np.uint64(signed(row) * table.strides[0] + column * table.strides[1])]
-
-
-@step
-def _width_of(table: RankedTable, column: int) -> int:
-    """A column's ranks are in the narrowest type that holds them: this is its size."""
-    n_ranks = table.missing_ranks[column] + table.has_missing[column]
-    return 1 if n_ranks <= 1 << 8 else 2 if n_ranks <= 1 << 16 else 4
-
-
-@step
-def gather_ranks(table: RankedTable, column: int, rows: Array, keys: Array) -> None:
-    address, width = address_of(table.ranks[column]), _width_of(table, column)
-    if width == 1:
-        _gather(array_at(address, (table.n_rows,), np.uint8), rows, keys)
-    elif width == 2:
-        _gather(array_at(address, (table.n_rows,), np.uint16), rows, keys)
-    else:
-        _gather(array_at(address, (table.n_rows,), np.uint32), rows, keys)
-
-
-@step
-def prefetch_ranks(table: RankedTable, column: int, rows: Array) -> None:
-    address, width = address_of(table.ranks[column]), _width_of(table, column)
-    for i in range(len(rows)):
-        prefetch(address + signed(rows[i]) * width)
-
-
-@step
-def _gather(ranks: Array, rows: Array, keys: Array) -> None:
-    """The length of `rows` is a multiple of four."""
-    for start in range(0, len(rows), 4):
-        a, b, c, d = np.uint64(start), np.uint64(start + 1), np.uint64(start + 2), np.uint64(start + 3)
-        keys[a], keys[b], keys[c], keys[d] = ranks[rows[a]], ranks[rows[b]], ranks[rows[c]], ranks[rows[d]]
 
 
 @step
@@ -121,32 +97,36 @@ def _rank_by_sorting(x: Array, ranks: Array, free: Array) -> int:
 
 @kernel
 def _rank_columns(table: RankedTable, first: int, last: int, workspace: Array) -> None:
+    """Each into its own row of `words`."""
     x, free = take(workspace, table.n_rows, table.values)
-    ranks, free = take(free, table.n_rows, np.uint32)
     for column in range(first, last):
-        has_missing = False
+        field, ranks, has_missing = table.fields[column], table.words[column], False
         for row in range(len(x)):
             x[row] = value_at(table, row, column)
             has_missing |= x[row] != x[row]
-        table.has_missing[column] = has_missing
-        missing = _rank_whole_numbers(x, ranks) or _rank_by_sorting(x, ranks, free)
-        table.missing_ranks[column], address = missing, address_of(table.ranks[column])
-        if missing < FEW_VALUES:
+        field.n_ranks, field.has_missing = (
+            _rank_whole_numbers(x, ranks) or _rank_by_sorting(x, ranks, free),
+            has_missing,
+        )
+        if field.n_ranks < FEW_VALUES:
             table.few_values[column, FEW_VALUES] = math.nan
             for row in range(len(x)):
                 table.few_values[column, np.uint8(ranks[row])] = x[row]
-        if _width_of(table, column) == 1:
-            _copy(ranks, array_at(address, (len(x),), np.uint8))
-        elif _width_of(table, column) == 2:
-            _copy(ranks, array_at(address, (len(x),), np.uint16))
-        else:
-            _copy(ranks, array_at(address, (len(x),), np.uint32))
 
 
-@step
-def _copy(source: Array, target: Array) -> None:
-    for i in range(len(source)):
-        target[i] = source[i]
+@kernel
+def _pack(fields: Array, words: Array) -> int:
+    """Move the columns together, so that one read of a row serves several. Returns the words in use."""
+    word, n_used = -1, _WORD_BITS
+    for column in range(len(fields)):
+        field = fields[column]
+        n_bits = bit_length(greater(signed(field.n_ranks) + field.has_missing - 1, 1))
+        word, shift = (word, n_used) if n_used + n_bits <= _WORD_BITS else (word + 1, 0)
+        field.word, field.shift, field.mask, n_used = word, shift, (1 << n_bits) - 1, shift + n_bits
+        ranks, packed, kept = words[column], words[word], np.uint32((1 << shift) - 1)
+        for row in range(len(ranks) if word < column else 0):
+            packed[row] = packed[row] & kept | ranks[row] << shift
+    return word + 1
 
 
 def prepare_table(X: Array, map: Callable[[Callable[[int], None], range], Iterable[None]] = map) -> RankedTable:
@@ -174,20 +154,14 @@ def prepare_table(X: Array, map: Callable[[Callable[[int], None], range], Iterab
         raise ValueError("a ranked table holds integers up to 2^52; use best_split_unsorted for wider ones")
     X = np.require(X, np.result_type(X.dtype, np.float32).newbyteorder("="), ("F" if np.isfortran(X) else "C", "A"))
     strides = (1, n_rows) if np.isfortran(X) else (n_columns, 1)
-    ranks = np.empty((n_columns, n_rows * (2 if n_rows < 1 << 16 else 4)), np.uint8)
-    table = RankedTable(
-        X.ravel("A"),
-        strides,
-        n_rows,
-        ranks,
-        np.empty(n_columns, np.int64),
-        np.empty(n_columns, bool),
-        np.empty((n_columns, FEW_VALUES + 1), X.dtype),
-    )
+    words, fields = np.empty((n_columns, n_rows), np.uint32), np.empty(n_columns, _FIELD)
+    few_values = np.empty((n_columns, FEW_VALUES + 1), X.dtype)
+    table = RankedTable(n_rows, n_columns, X.ravel("A"), strides, words, fields, few_values)
     batch = max(_BATCH_VALUES // max(n_rows, 1), 1)
 
     def rank(first: int) -> None:
         _rank_columns(table, first, min(first + batch, n_columns), make_workspace(n_rows, 0))
 
     list(map(rank, range(0, n_columns, batch)))
+    words.resize((_pack(fields, words), n_rows), refcheck=False)
     return table

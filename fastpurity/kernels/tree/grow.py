@@ -1,8 +1,10 @@
 """Growing a tree.
 
 A node is a stretch of `rows`, and its split is recorded at the position where its right child starts. No two nodes
-share that position, so threads grow different branches without meeting. Random draws depend only on the path from the
-root, so neither threads nor weights in the place of repeated rows change them.
+share that position, so threads grow different branches without meeting.
+
+Nodes are searched in scikit-learn's order and with its random draws, each of which depends on all before it. So that
+threads can share a large tree, the children of a large node start their draws afresh, from seeds of their own.
 """
 
 import math
@@ -12,11 +14,12 @@ import numpy as np
 from numba import types
 
 from ..._numba.decorators import Array, Body, by_type, kernel, step
-from ..._numba.intrinsics import folded_product, greater, signed, take, window
+from ..._numba.intrinsics import folded_product, greater, lesser, signed, take, window
 from ..base.checks import are_equal
-from ..base.rows import Index, OptionalArray
+from ..base.rows import OptionalArray
+from ..node.draws import draw_columns
 from ..node.public_node import best_split_node
-from ..node.table import RankedTable, value_at
+from ..node.table import RankedTable, field_of, value_at
 from ..score.criteria import TINY
 from ..split.cut import Cut, new_cut, no_split
 from ..split.public_subsets import best_split_subset
@@ -24,17 +27,21 @@ from ..split.public_subsets import best_split_subset
 SPLIT = np.dtype(
     [
         *((name, np.int32) for name in ("start", "stop", "depth", "parent", "left", "right", "column")),
+        ("n_constant", np.int32),  # columns known to be
         ("missing_left", np.bool_),
         ("threshold", np.float64),
         ("priority", np.float64),
-        ("state", np.uint64),  # of the random draws
+        ("state", np.uint32),  # of the draws
     ],
     align=True,
 )
+UNSEARCHED = np.dtype([(name, np.int32) for name in ("start", "stop", "parent")])
 LEAF = 0  # as a child. Position 0 holds a split that has nothing on its left, and the root on its right
 MAX_LEVELS = 256  # of a categorical column
 _TIED = 1e-10  # of a gain
 _GOLDEN = 0x9E3779B97F4A7C15
+_BRANCH_VALUES = 1 << 17  # rows times draws, up to which a node is not large
+_BRANCH_ROWS = 1 << 12
 
 
 class Training(NamedTuple):
@@ -63,52 +70,15 @@ class Growth(NamedTuple):
     left_levels: OptionalArray  # splits x MAX_LEVELS
 
 
-class _Draws(NamedTuple):
-    order: Array  # of the columns; shuffled for a node, and then put back
-    swaps: Array
-    drawn: Array
-    is_constant: Array
-    constant_in: Array  # for each column, the start and stop of the last node in which it was constant
+class Frontier(NamedTuple):
+    """One thread's work in hand."""
+
+    stack: Array  # of UNSEARCHED nodes
+    heap: Array  # under a limit on leaves: the positions of splits that wait their turn
+    pool: Array  # of columns, for the draws
 
 
-@step
-def _scrambled(word: Index) -> Index:
-    """Bits that look random, also from consecutive words."""
-    spread = (word + np.uint64(1)) * np.uint64(_GOLDEN)
-    return folded_product(spread, spread ^ np.uint64(_GOLDEN >> 1))
-
-
-@step
-def _draw(draws: _Draws, i: int, state: Index) -> Index:
-    """One more step of Fisher and Yates's shuffle."""
-    noise = _scrambled(state + np.uint64(i)) >> np.uint64(32)
-    order, own = draws.order, np.uint64(i)
-    other = own + (noise * np.uint64(len(order) - i) >> np.uint64(32))
-    order[own], order[other], draws.swaps[own] = order[other], order[own], other
-    return order[own]
-
-
-@step
-def _split_node(
-    data: Training, stopping: Stopping, growth: Growth, draws: _Draws, state: Index, start: int, stop: int, free: Array
-) -> Cut:
-    """Constant columns count as drawn, but the drawing goes on until one is not constant, as in scikit-learn."""
-    n_columns = len(draws.order)
-    cut, n_drawn, n_varied = no_split(0.0), 0, 0
-    while not n_varied and n_drawn < n_columns:
-        while n_drawn < stopping.max_features or (not n_varied and n_drawn < n_columns):
-            column, n_drawn = _draw(draws, n_drawn, state), n_drawn + 1
-            draws.drawn[np.uint64(n_varied)] = column
-            n_varied += (start < draws.constant_in[column, 0]) | (stop > draws.constant_in[column, 1])
-        columns = window(draws.drawn, 0, n_varied)
-        cut = _best_of(data, stopping, growth, start, stop, columns, draws.is_constant, free)
-        for i in range(len(columns)):
-            if draws.is_constant[i]:
-                draws.constant_in[columns[i], 0], draws.constant_in[columns[i], 1] = start, stop
-                n_varied -= 1
-    for i in range(n_drawn):  # only these places have changed
-        draws.order[i], draws.order[draws.swaps[i]] = i, draws.swaps[i]
-    return cut
+Progress = tuple[int, int, int, int]  # the sizes of the stack and the heap, the leaves, and the state of the draws
 
 
 @step
@@ -150,14 +120,14 @@ def _best_threshold_or_subset(
         stopping.min_weight_leaf,
     )
     for i in range(len(columns)):
-        column, constant = signed(columns[i]), window(is_constant, i, i + 1)
+        column = signed(columns[i])
         if data.level_rows[column] < 0:
             cut = best_split_node(
                 data.table,
                 data.y,
                 rows,
                 window(columns, i, i + 1),
-                constant,
+                is_constant,
                 data.n_classes,
                 free,
                 criterion,
@@ -171,7 +141,6 @@ def _best_threshold_or_subset(
             cut = best_split_subset(
                 levels, data.y, rows, left_levels, children, free, criterion, weights, min_rows, min_weight, min_gain
             )
-            constant[0] = are_equal(levels, rows)
         if cut.found:
             best, min_gain = (
                 new_cut(cut.threshold, cut.gain, cut.missing_left, cut.n_left, column),
@@ -213,79 +182,95 @@ def _pop(heap: Array, n_waiting: int, splits: Array) -> int:
 
 @step
 def _has_missing(table: RankedTable, rows: Array, column: int) -> bool:
-    for i in range(len(rows) if table.has_missing[column] else 0):
+    for i in range(len(rows) if field_of(table, column).has_missing else 0):
         if math.isnan(value_at(table, rows[i], column)):
             return True
     return False
 
 
 @kernel
-def plant(growth: Growth, heap: Array, seed: int) -> int:
-    """List the rows that have weight, make the root wait, and return their number."""
+def plant(growth: Growth, frontier: Frontier) -> int:
+    """List the rows that have weight, stack the root, and return their number."""
     n_rows = 0
     for row in range(len(growth.weights)):
         growth.rows[n_rows] = row
         n_rows += growth.weights[row] > 0
-    top = growth.splits[0]
-    top.state = _scrambled(np.uint64(seed))
-    top.start, top.stop, top.depth, top.parent, top.left, top.right, heap[0] = 0, n_rows, -1, 0, LEAF, LEAF, 0
+    top, root = growth.splits[0], frontier.stack[0]
+    top.start, top.stop, top.depth, top.parent, top.left, top.right, top.n_constant = 0, n_rows, -1, 0, LEAF, LEAF, 0
+    root.start, root.stop, root.parent = 0, n_rows, 0
     return n_rows
+
+
+@step
+def _seed_of_child(state: int, is_right: bool) -> int:
+    """Bits that look random, also from consecutive states."""
+    word = np.uint64(2 * state + is_right + 1) * np.uint64(_GOLDEN)
+    return signed(np.uint32(folded_product(word, word ^ np.uint64(_GOLDEN >> 1))))
+
+
+@step
+def _adopt(splits: Array, position: int, stack: Array, n_stacked: int) -> None:
+    """Make a split part of the tree, and stack its children."""
+    split, right, left = splits[np.uint64(position)], stack[np.uint64(n_stacked)], stack[np.uint64(n_stacked + 1)]
+    parent, is_left = splits[np.uint64(split.parent)], position < split.parent
+    parent.left, parent.right = position if is_left else parent.left, parent.right if is_left else position
+    left.start, left.stop, left.parent = split.start, position, position
+    right.start, right.stop, right.parent = position, split.stop, position
 
 
 @kernel
 def grow_splits(
-    data: Training, stopping: Stopping, growth: Growth, heap: Array, n_waiting: int, n_leaves: int, budget: int,
+    data: Training, stopping: Stopping, growth: Growth, frontier: Frontier, progress: Progress, budget: int,
     workspace: Array,
-) -> tuple[int, int]:  # fmt: skip
-    """Adopt waiting splits and search their children, until about `budget` rows have been searched.
+) -> Progress:  # fmt: skip
+    """Search nodes of about `budget` rows in all. Without a limit on leaves, any thread can take those left stacked."""
+    (stack, heap, pool), (n_stacked, n_waiting, n_leaves, state), splits = frontier, progress, growth.splits
+    columns, free = take(workspace, len(pool), np.uint32)
+    is_constant, free = take(free, len(pool), np.bool_)
+    branch_rows = lesser(_BRANCH_VALUES // stopping.max_features, _BRANCH_ROWS)
+    while (n_stacked or n_waiting) and n_leaves != stopping.max_leaves:
+        if not n_stacked:
+            _adopt(splits, signed(_pop(heap, n_waiting, splits)), stack, 0)
+            n_stacked, n_waiting, n_leaves = 2, n_waiting - 1, n_leaves + 1
+            continue
+        node = stack[np.uint64(n_stacked - 1)]
+        start, stop, middle = signed(node.start), signed(node.stop), signed(node.parent)
+        parent, rows = splits[np.uint64(middle)], window(growth.rows, start, stop)
+        is_afresh = middle == 0 or (parent.stop - parent.start > branch_rows and not stopping.max_leaves)
+        if budget <= 0 and (is_afresh or stopping.max_leaves):
+            break
+        n_stacked -= 1
+        if len(rows) < stopping.min_samples_split or parent.depth + 1 >= stopping.max_depth or are_equal(data.y, rows):
+            continue
 
-    Returns the new `n_waiting` and `n_leaves`.
-    """
-    n_columns, splits = len(data.level_rows), growth.splits
-    order, free = take(workspace, n_columns, np.uint32)
-    swaps, free = take(free, n_columns, np.uint32)
-    drawn, free = take(free, n_columns + 1, np.uint32)
-    is_constant, free = take(free, n_columns, np.bool_)
-    constant_in, free = take(free, (n_columns, 2), np.int64)
-    for column in range(n_columns):
-        order[column], constant_in[column, 0], constant_in[column, 1] = column, 0, 0
-    draws = _Draws(order, swaps, drawn, is_constant, constant_in)
+        n_constant, budget = 0 if is_afresh or stopping.max_leaves else signed(parent.n_constant), budget - len(rows)
+        if is_afresh:
+            state = _seed_of_child(signed(parent.state), start == middle) if middle else state
+            for column in range(len(pool)):
+                pool[column] = column
+        n_drawn, n_constant, state = draw_columns(
+            data.table, rows, pool, n_constant, stopping.max_features, state, columns, free
+        )
+        cut = _best_of(data, stopping, growth, start, stop, window(columns, 0, n_drawn), is_constant, free)
+        if not cut.found:
+            continue
+        decrease = 0.0
+        for i in range(len(rows) if stopping.max_leaves or stopping.min_decrease > 0 else 0):
+            decrease += cut.gain * growth.weights[rows[i]]
+        if decrease < stopping.min_decrease:
+            continue
 
-    while n_waiting and budget > 0:
-        middle, n_waiting, n_leaves = signed(_pop(heap, n_waiting, splits)), n_waiting - 1, n_leaves + 1
-        split = splits[middle]
-        if 0 < middle < split.parent:
-            splits[split.parent].left = middle
-        else:
-            splits[split.parent].right = middle
-        if n_leaves == stopping.max_leaves:
-            return 0, n_leaves
-        for start, stop in ((signed(split.start), middle), (middle, signed(split.stop))):
-            rows = window(growth.rows, start, stop)
-            if (
-                len(rows) < stopping.min_samples_split
-                or split.depth + 1 >= stopping.max_depth
-                or are_equal(data.y, rows)
-            ):
-                continue
-            state, budget = _scrambled(split.state - np.uint64(1 + (start == middle))), budget - len(rows)
-            cut = _split_node(data, stopping, growth, draws, state, start, stop, free)
-            if not cut.found:
-                continue
-            decrease = 0.0
-            for i in range(len(rows) if stopping.max_leaves or stopping.min_decrease > 0 else 0):
-                decrease += cut.gain * growth.weights[rows[i]]
-            if decrease < stopping.min_decrease:
-                continue
-            child = splits[start + cut.n_left]
-            child.start, child.stop, child.depth, child.parent = start, stop, split.depth + 1, middle
-            child.state = state
-            child.left, child.right, child.column, child.threshold = LEAF, LEAF, cut.column, cut.threshold
-            # Where no row was missing, scikit-learn sends later ones to the side with more rows, whatever they weigh.
-            child.missing_left = (
-                cut.missing_left if _has_missing(data.table, rows, cut.column) else 2 * cut.n_left > len(rows)
-            )
-            child.priority = decrease if stopping.max_leaves else -len(rows)  # small nodes first, while they are cached
+        split = splits[np.uint64(start + cut.n_left)]
+        split.start, split.stop, split.depth, split.parent = start, stop, parent.depth + 1, middle
+        split.left, split.right, split.column, split.threshold = LEAF, LEAF, cut.column, cut.threshold
+        split.n_constant, split.state, split.priority = n_constant, state, decrease
+        # Where no row was missing, scikit-learn sends later ones to the side with more rows, whatever they weigh.
+        has_missing = _has_missing(data.table, rows, cut.column)
+        split.missing_left = cut.missing_left if has_missing else 2 * cut.n_left > len(rows)
+        if stopping.max_leaves:
             _push(heap, n_waiting, splits, start + cut.n_left)
             n_waiting += 1
-    return n_waiting, n_leaves
+        else:
+            _adopt(splits, start + cut.n_left, stack, n_stacked)
+            n_stacked, n_leaves = n_stacked + 2, n_leaves + 1
+    return (0, 0, n_leaves, state) if n_leaves == stopping.max_leaves else (n_stacked, n_waiting, n_leaves, state)
