@@ -59,9 +59,9 @@ class Grower:
                 np.zeros(n_nodes * 9 // 8, self._nodes.dtype),
                 np.empty((n_nodes * 9 // 8, width)),
             )
-        nodes, values, positions = self._nodes[:n_nodes], self._values[:n_nodes], np.empty(n_nodes, np.int32)
-        depth = export_tree(data, growth, nodes, values, positions, self._workspace)
-        return Grown(nodes, values, optional_rows(self._left_levels, positions), depth)
+        nodes, values, middles = self._nodes[:n_nodes], self._values[:n_nodes], np.empty(n_nodes, np.int32)
+        depth = export_tree(data, growth, nodes, values, middles, self._workspace)
+        return Grown(nodes, values, optional_rows(self._left_levels, middles), depth)
 
     def _grow_together(self, stopping: Stopping, growth: Growth, seed: int, budget: int) -> int:
         """In rounds: each waiting branch gets a budget, and what is left is dealt out again. Returns the leaves."""

@@ -253,3 +253,8 @@ def lane_min(_: object, vector: types.Type) -> Typed:
 @intrinsic
 def lane_max(_: object, vector: types.Type) -> Typed:
     return _reduction(vector, "gt")
+
+
+@intrinsic
+def lane_or(_: object, vector: types.Type) -> Typed:
+    return _reduction(vector, "or")

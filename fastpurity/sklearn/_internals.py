@@ -28,6 +28,7 @@ from .._columns.libraries import Foreign
 from .._columns.weights import checked_amounts
 from .._numba.decorators import Array
 from ..kernels.score.criteria import ENTROPY, GINI, SQUARED_ERROR
+from ..kernels.tree.bootstrap import count_draws, keep_below
 from ..kernels.tree.grow import Stopping, Training
 
 GROWN_CRITERIA = {"gini": GINI, "entropy": ENTROPY, "log_loss": ENTROPY, "squared_error": SQUARED_ERROR}
@@ -140,6 +141,20 @@ def fit_tree(tree: Foreign, X: object, y: object, sample_weight: object, check_i
     _fit_with(build, tree, X, y, sample_weight, check_input)
 
 
+class _Generator(np.random.RandomState):
+    """Gives the same row numbers sooner. NumPy rejects masked words one by one, with a branch that it cannot predict."""
+
+    def randint(self, low: Foreign, high: Foreign = None, size: Foreign = None, dtype: Foreign = int) -> Foreign:
+        if size is None or low != 0:
+            return super().randint(low, high, size, dtype)
+        span, parts, n_missing = 1 << int(high - 1).bit_length(), [], size
+        while n_missing > 0:
+            words = super().randint(0, span, n_missing * span // high + 4 * math.isqrt(n_missing), np.int32)
+            parts.append(words[: keep_below(words, high)])
+            n_missing -= len(parts[-1])
+        return np.concatenate(parts)[:size]
+
+
 def _grow_forest(
     forest: Foreign, kind: type, jobs: Iterable[tuple[object, tuple[Foreign, ...], dict[str, Foreign]]]
 ) -> list[Foreign]:
@@ -163,14 +178,14 @@ def _grow_forest(
 
     def grow_tree(seed: int) -> Foreign:
         if not vars(local):
-            local.grower, local.generator = Grower(data, _tree.NODE_DTYPE), np.random.RandomState()
+            local.grower, local.generator = Grower(data, _tree.NODE_DTYPE), _Generator()
         weights, total = unsampled
         if bootstrap:  # scikit-learn draws these rows again for its out-of-bag scores
             local.generator.seed(seed)
             drawn = _forest._generate_sample_indices(
                 local.generator, len(y), options["n_samples_bootstrap"], sample_weight
             )
-            weights = np.bincount(drawn, minlength=len(y)).astype(np.float64)
+            count_draws(drawn, weights := np.empty(len(y)))
             if options["class_weight"] == "balanced_subsample":
                 weights *= compute_sample_weight("balanced", y, indices=drawn)
             total = float(weights.sum())

@@ -30,8 +30,8 @@ def score_means(keys: Array, cuts: Vector, node: Residuals, limits: Limits) -> t
     weight = total = spread(0.0, CUT_LANES)
     for i in range(limits.n_rows):
         go_right = keys[i] >= cuts
-        weight = where(go_right, weight + node.weights[i], weight)
-        total = where(go_right, total + node.amounts[i], total)
+        weight += where(go_right, spread(node.weights[i], CUT_LANES), 0.0)
+        total += where(go_right, spread(node.amounts[i], CUT_LANES), 0.0)
     return total * total / (weight * (limits.weight - weight)), weight
 
 
@@ -41,7 +41,7 @@ def score_classes(keys: Array, cuts: Vector, node: Classes, limits: Limits, free
     sums, _ = take(free, len(node.totals) * CUT_LANES, np.float64)
     weight = before = deviation = spread(0.0, CUT_LANES)
     for i in range(limits.n_rows):
-        weight = where(keys[i] >= cuts, weight + node.weights[i], weight)
+        weight += where(keys[i] >= cuts, spread(node.weights[i], CUT_LANES), 0.0)
         store(sums, node.labels[i] * CUT_LANES, weight)
     share = weight * (1 / limits.weight)
     for c in range(len(node.totals)):
@@ -76,8 +76,8 @@ def search_two_keys(keys: Array, high: int, node: Residuals, limits: Limits, bes
     n_right = 0
     for start in range(0, limits.n_rows, ROW_LANES):
         go_right = (load(keys, start, ROW_LANES) == high) & are_rows(start, limits.n_rows)
-        weights = where(go_right, weights + load(node.weights, start, ROW_LANES), weights)
-        amounts = where(go_right, amounts + load(node.amounts, start, ROW_LANES), amounts)
+        weights += where(go_right, load(node.weights, start, ROW_LANES), 0.0)
+        amounts += where(go_right, load(node.amounts, start, ROW_LANES), 0.0)
         n_right += count_true(go_right)
     weight, total = lane_sum(weights), lane_sum(amounts)
     score = total * total / (weight * (limits.weight - weight))

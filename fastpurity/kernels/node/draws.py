@@ -3,13 +3,14 @@
 import numpy as np
 
 from ..._numba.decorators import Array, public_kernel, step
-from ..._numba.intrinsics import greater, lesser, signed
-from ..._numba.simd import count_true, gather
+from ..._numba.intrinsics import greater, lesser, signed, stack_array, window
+from ..._numba.simd import Vector, count_true, gather, lane_or, spread
 from ..base.checks import require_integers
 from ..base.workspace import check_workspace
 from .own_rows import ROW_LANES, take_own_rows
 from .table import RankedTable, field_of
 
+_SURVEYED_WORDS, _SURVEYED_ROWS = 16, 64
 _STATE_BITS = (1 << 32) - 1
 
 
@@ -23,13 +24,31 @@ def _next_state(state: int) -> int:
 
 
 @step
-def _is_constant(table: RankedTable, column: int, rows: Array) -> bool:
+def _differences(words: Array, rows: Array, start: int) -> Vector:
+    return gather(words, rows, start, ROW_LANES) ^ words[rows[0]]
+
+
+@step
+def _survey(table: RankedTable, rows: Array, varying: Array) -> None:
+    """Note the bits of each word that vary, which answers for all its columns at once."""
+    for word in range(len(table.words)):
+        bits = spread(np.uint32(0), ROW_LANES)
+        for start in range(0, len(rows), ROW_LANES):
+            bits |= _differences(table.words[word], rows, start)
+        varying[word] = lane_or(bits)
+
+
+@step
+def _varies(table: RankedTable, column: int, rows: Array, n_surveyed: int, varying: Array) -> bool:
     field = field_of(table, column)
-    words, bits = table.words[field.word], field.mask << field.shift
-    for start in range(0, len(rows), ROW_LANES):
-        if count_true((gather(words, rows, start, ROW_LANES) ^ words[rows[0]]) & bits != 0):
-            return False
-    return True
+    bits, start = field.mask << field.shift, n_surveyed
+    varies = n_surveyed > 0 and varying[field.word] & bits != 0
+    while (start < len(rows)) & (not varies):
+        varies, start = (
+            count_true(_differences(table.words[field.word], rows, start) & bits != 0) > 0,
+            start + ROW_LANES,
+        )
+    return varies
 
 
 @public_kernel
@@ -73,18 +92,24 @@ def draw_columns(
         raise ValueError("n_constant must be within the pool, n_draws at least 1, and drawn have room for the draws")
     check_workspace(workspace, len(rows), 0)
     rows, _ = take_own_rows(workspace, rows, table.n_rows)
-    first = unseen = signed(n_constant)  # known ones need no look, so they are only counted off
-    stop, n_drawn, state = len(pool), 0, signed(state)  # pool[first:stop] are the others that can still be drawn
-    while first < stop and (n_drawn + first - unseen < n_draws or not n_drawn):
-        state = _next_state(state)
-        offset = signed(np.uint32(state & _STATE_BITS >> 1) % np.uint32(unseen + stop - first))
-        if offset < unseen:
-            unseen -= 1
-            continue
-        place = np.uint64(first + offset - unseen)
-        column = pool[place]
-        is_constant = _is_constant(table, signed(column), rows)
-        target = np.uint64(first if is_constant else stop - 1)
-        pool[place], pool[target], drawn[np.uint64(n_drawn)] = pool[target], column, column
-        first, stop, n_drawn = first + is_constant, stop - (not is_constant), n_drawn + (not is_constant)
+    varying, n_surveyed = stack_array(_SURVEYED_WORDS, np.uint32), 0
+    if len(table.words) <= lesser(signed(n_draws), _SURVEYED_WORDS):
+        n_surveyed = lesser(len(rows), _SURVEYED_ROWS)
+        _survey(table, window(rows, 0, n_surveyed), varying)
+    first, stop, state = signed(n_constant), len(pool), signed(state)  # pool[first:stop] are the unknown ones
+    n_known, n_unknown, n_taken, n_drawn = first, stop - first, 0, 0
+    while n_unknown and not n_drawn:
+        n_places = 0  # Known columns are only counted off. Listing the others first avoids a branch at each draw.
+        while (n_unknown > 0) & ((n_taken < n_draws) | (n_places == 0)):
+            state = _next_state(state)
+            place = signed(np.uint32(state & _STATE_BITS >> 1) % np.uint32(len(pool) - n_taken)) - n_known
+            drawn[np.uint64(n_places)], is_new, n_taken = place, signed(place >= 0), n_taken + 1
+            n_places, n_known, n_unknown = n_places + is_new, n_known - 1 + is_new, n_unknown - is_new
+        for i in range(n_places):
+            source = np.uint64(first + signed(drawn[i]))
+            column = pool[source]
+            varies = signed(_varies(table, signed(column), rows, n_surveyed, varying))
+            target = np.uint64(first + varies * (stop - 1 - first))
+            pool[source], pool[target], drawn[np.uint64(n_drawn)] = pool[target], column, column
+            first, stop, n_drawn = first + 1 - varies, stop - varies, n_drawn + varies
     return n_drawn, first, state

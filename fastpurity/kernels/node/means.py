@@ -13,7 +13,7 @@ from ..._numba.decorators import Array, step
 from ..._numba.intrinsics import address_of, array_at, bit_length, greater, lesser, stack_array, take, window
 from ..._numba.simd import lane_max, lane_sum, load, spread, store, where
 from ..base.checks import BAD_TARGETS
-from .keys import MOST_CUTS, Keys, key_of, pick, sort_picked
+from .keys import Keys, key_of, pick, sort_picked
 from .own_rows import ROW_LANES
 from .standing import Limits, Standing, offered
 
@@ -30,7 +30,7 @@ SORTED_KEYS = 40  # up to here, sorting is quicker than bounding buckets
 class Residuals(NamedTuple):
     weights: Array
     amounts: Array  # each row's weight times its residual
-    addends: Array  # what each row adds to its bucket; only for over MOST_CUTS rows
+    addends: Array  # what each row adds to its bucket. It starts with 0 until a column needs it
     variance: float
     widest: float  # the greatest absolute residual
 
@@ -48,13 +48,16 @@ def take_residuals(
         squares, widest = squares + amount * residual, where(square > widest, square, widest)
     if not lane_sum(squares) * total < math.inf:
         raise ValueError(BAD_TARGETS)
-    if n_rows <= MOST_CUTS:
-        return Residuals(weights, targets, window(targets, 0, 0), lane_sum(squares) / total, 0.0), free
-    addends, free = take(free, _SUMS * n_rows, np.float64)
-    for i in range(n_rows):
-        own = window(addends, _SUMS * i, _SUMS * i + _SUMS)
-        own[_WEIGHT], own[_SUM], own[_MAGNITUDE], own[_ROWS] = weights[i], targets[i], math.fabs(targets[i]), 1.0
+    addends, free = take(free, _SUMS * n_rows + 1, np.float64)
+    addends[0] = 0.0
     return Residuals(weights, targets, addends, lane_sum(squares) / total, math.sqrt(lane_max(widest))), free
+
+
+@step
+def _fill_addends(node: Residuals, n_rows: int) -> None:
+    for i in range(0 if node.addends[0] else n_rows):
+        own, amount = window(node.addends, _SUMS * i, _SUMS * i + _SUMS), node.amounts[i]
+        own[_WEIGHT], own[_SUM], own[_MAGNITUDE], own[_ROWS] = node.weights[i], amount, math.fabs(amount), 1.0
 
 
 @step
@@ -112,6 +115,7 @@ def search_means(
             )
             continue
 
+        _fill_addends(node, limits.n_rows)
         wanted = lesser(int(4 * math.sqrt(n_picked)), _MAX_BUCKETS)  # finer than the noise in a sum of residuals
         shift = 0 if high - low < lesser(n_picked, _MAX_BUCKETS) else bit_length((high - low) // wanted)
         n_buckets = (high - low >> shift) + 1

@@ -9,13 +9,14 @@ import numpy as np
 from ..._numba.decorators import Array, kernel, step
 from ..._numba.intrinsics import bit_length, greater, lesser, signed, take, window
 from ..._numba.keys import HIGHEST_KEY, LOWEST_KEY, order_key
-from ..base.workspace import PIECE, make_workspace
+from ..base.workspace import PIECE
 from ..count.counters import BYTE_CODES
 from ..sort.radix import KEY, ROW, radix_sort, spare_length
 
 FEW_VALUES = 255  # their ranks, that of NaN and the one below 0 each have a byte of their own
 _WORD_BITS = 32
-_BATCH_VALUES = 1 << 17  # ranked in one call
+_COPIED_ROWS = 128  # their cache lines wait in the first level for the next column
+_BATCH_VALUES = 1 << 18  # ranked in one call
 
 
 _FIELD = np.dtype([(name, np.uint32) for name in ("word", "shift", "mask", "n_ranks", "has_missing")])
@@ -62,7 +63,7 @@ def value_at(table: RankedTable, row: int, column: int) -> float:
 
 
 @step
-def _rank_whole_numbers(x: Array, ranks: Array) -> int:
+def _rank_whole_numbers(x: Array, ranks: Array, values: Array) -> int:
     """Small whole numbers need no sort: gaps between ranks do no harm. Returns the missing rank, or 0 for others."""
     low, high, are_whole = HIGHEST_KEY, LOWEST_KEY, True
     for start in range(0, len(x), PIECE):
@@ -75,6 +76,8 @@ def _rank_whole_numbers(x: Array, ranks: Array) -> int:
             return 0
     for i in range(len(x)):
         ranks[i] = np.int32(x[i]) - low
+    for rank in range(high - low + 1):
+        values[rank] = low + rank
     return high - low + 1
 
 
@@ -96,22 +99,24 @@ def _rank_by_sorting(x: Array, ranks: Array, free: Array) -> int:
 
 
 @kernel
-def _rank_columns(table: RankedTable, first: int, last: int, workspace: Array) -> None:
-    """Each into its own row of `words`."""
-    x, free = take(workspace, table.n_rows, table.values)
-    for column in range(first, last):
-        field, ranks, has_missing = table.fields[column], table.words[column], False
-        for row in range(len(x)):
-            x[row] = value_at(table, row, column)
-            has_missing |= x[row] != x[row]
-        field.n_ranks, field.has_missing = (
-            _rank_whole_numbers(x, ranks) or _rank_by_sorting(x, ranks, free),
-            has_missing,
-        )
-        if field.n_ranks < FEW_VALUES:
-            table.few_values[column, FEW_VALUES] = math.nan
+def _rank_columns(table: RankedTable, first: int, copies: Array, workspace: Array) -> None:
+    """As many as `copies` has rows, each into its own row of `words`."""
+    for start in range(0, table.n_rows, _COPIED_ROWS):
+        for j in range(len(copies)):
+            block = window(copies[j], start, start + _COPIED_ROWS)
+            for i in range(len(block)):
+                block[i] = value_at(table, start + i, first + j)
+    for column in range(first, first + len(copies)):
+        x, field, ranks = copies[column - first], table.fields[column], table.words[column]
+        values, has_missing = table.few_values[column], False
+        n_ranks = _rank_whole_numbers(x, ranks, values)
+        if not n_ranks:
+            n_ranks = _rank_by_sorting(x, ranks, workspace)
             for row in range(len(x)):
-                table.few_values[column, np.uint8(ranks[row])] = x[row]
+                has_missing |= x[row] != x[row]
+            for row in range(len(x) if n_ranks < FEW_VALUES else 0):
+                values[ranks[row]] = x[row]
+        field.n_ranks, field.has_missing, values[FEW_VALUES] = n_ranks, has_missing, math.nan
 
 
 @kernel
@@ -160,7 +165,8 @@ def prepare_table(X: Array, map: Callable[[Callable[[int], None], range], Iterab
     batch = max(_BATCH_VALUES // max(n_rows, 1), 1)
 
     def rank(first: int) -> None:
-        _rank_columns(table, first, min(first + batch, n_columns), make_workspace(n_rows, 0))
+        copies = np.empty((min(batch, n_columns - first), n_rows), X.dtype)
+        _rank_columns(table, first, copies, np.empty((n_rows + spare_length(n_rows) + 8, 2), np.int64).ravel())
 
     list(map(rank, range(0, n_columns, batch)))
     words.resize((_pack(fields, words), n_rows), refcheck=False)

@@ -1,7 +1,7 @@
 """Growing a tree.
 
-A node is a stretch of `rows`, and its split is recorded at the position where its right child starts. No two nodes
-share that position, so threads grow different branches without meeting.
+A node is a stretch of `rows`, and the same stretch of `splits` has room for all the splits below it, so threads grow
+different branches without meeting. A large node's split lies at its `middle`, and a small branch's lie side by side.
 
 Nodes are searched in scikit-learn's order and with its random draws, each of which depends on all before it. So that
 threads can share a large tree, the children of a large node start their draws afresh, from seeds of their own.
@@ -26,7 +26,7 @@ from ..split.public_subsets import best_split_subset
 
 SPLIT = np.dtype(
     [
-        *((name, np.int32) for name in ("start", "stop", "depth", "parent", "left", "right", "column")),
+        *((name, np.int32) for name in ("start", "middle", "stop", "depth", "parent", "left", "right", "column")),
         ("n_constant", np.int32),  # columns known to be
         ("missing_left", np.bool_),
         ("threshold", np.float64),
@@ -35,7 +35,7 @@ SPLIT = np.dtype(
     ],
     align=True,
 )
-UNSEARCHED = np.dtype([(name, np.int32) for name in ("start", "stop", "parent")])
+UNSEARCHED = np.dtype([(name, np.int32) for name in ("start", "stop", "parent")], align=True)
 LEAF = 0  # as a child. Position 0 holds a split that has nothing on its left, and the root on its right
 MAX_LEVELS = 256  # of a categorical column
 _TIED = 1e-10  # of a gain
@@ -67,7 +67,7 @@ class Growth(NamedTuple):
     rows: Array
     weights: Array
     splits: Array  # of SPLIT
-    left_levels: OptionalArray  # splits x MAX_LEVELS
+    left_levels: OptionalArray  # a row of MAX_LEVELS for each split, at its middle
 
 
 class Frontier(NamedTuple):
@@ -196,7 +196,7 @@ def plant(growth: Growth, frontier: Frontier) -> int:
         growth.rows[n_rows] = row
         n_rows += growth.weights[row] > 0
     top, root = growth.splits[0], frontier.stack[0]
-    top.start, top.stop, top.depth, top.parent, top.left, top.right, top.n_constant = 0, n_rows, -1, 0, LEAF, LEAF, 0
+    top.start, top.middle, top.stop, top.depth, top.right, top.n_constant = 0, 0, n_rows, -1, LEAF, 0
     root.start, root.stop, root.parent = 0, n_rows, 0
     return n_rows
 
@@ -212,10 +212,11 @@ def _seed_of_child(state: int, is_right: bool) -> int:
 def _adopt(splits: Array, position: int, stack: Array, n_stacked: int) -> None:
     """Make a split part of the tree, and stack its children."""
     split, right, left = splits[np.uint64(position)], stack[np.uint64(n_stacked)], stack[np.uint64(n_stacked + 1)]
-    parent, is_left = splits[np.uint64(split.parent)], position < split.parent
+    parent = splits[np.uint64(split.parent)]
+    is_left = split.stop == parent.middle
     parent.left, parent.right = position if is_left else parent.left, parent.right if is_left else position
-    left.start, left.stop, left.parent = split.start, position, position
-    right.start, right.stop, right.parent = position, split.stop, position
+    left.start, left.stop, left.parent = split.start, split.middle, position
+    right.start, right.stop, right.parent = split.middle, split.stop, position
 
 
 @kernel
@@ -227,16 +228,16 @@ def grow_splits(
     (stack, heap, pool), (n_stacked, n_waiting, n_leaves, state), splits = frontier, progress, growth.splits
     columns, free = take(workspace, len(pool), np.uint32)
     is_constant, free = take(free, len(pool), np.bool_)
-    branch_rows = lesser(_BRANCH_VALUES // stopping.max_features, _BRANCH_ROWS)
+    branch_rows, last = lesser(_BRANCH_VALUES // stopping.max_features, _BRANCH_ROWS), 0
     while (n_stacked or n_waiting) and n_leaves != stopping.max_leaves:
         if not n_stacked:
             _adopt(splits, signed(_pop(heap, n_waiting, splits)), stack, 0)
             n_stacked, n_waiting, n_leaves = 2, n_waiting - 1, n_leaves + 1
             continue
         node = stack[np.uint64(n_stacked - 1)]
-        start, stop, middle = signed(node.start), signed(node.stop), signed(node.parent)
-        parent, rows = splits[np.uint64(middle)], window(growth.rows, start, stop)
-        is_afresh = middle == 0 or (parent.stop - parent.start > branch_rows and not stopping.max_leaves)
+        start, stop, above = signed(node.start), signed(node.stop), signed(node.parent)
+        parent, rows = splits[np.uint64(above)], window(growth.rows, start, stop)
+        is_afresh = above == 0 or (parent.stop - parent.start > branch_rows and not stopping.max_leaves)
         if budget <= 0 and (is_afresh or stopping.max_leaves):
             break
         n_stacked -= 1
@@ -245,7 +246,7 @@ def grow_splits(
 
         n_constant, budget = 0 if is_afresh or stopping.max_leaves else signed(parent.n_constant), budget - len(rows)
         if is_afresh:
-            state = _seed_of_child(signed(parent.state), start == middle) if middle else state
+            state, last = _seed_of_child(signed(parent.state), start == parent.middle) if above else state, start
             for column in range(len(pool)):
                 pool[column] = column
         n_drawn, n_constant, state = draw_columns(
@@ -260,17 +261,19 @@ def grow_splits(
         if decrease < stopping.min_decrease:
             continue
 
-        split = splits[np.uint64(start + cut.n_left)]
-        split.start, split.stop, split.depth, split.parent = start, stop, parent.depth + 1, middle
+        last = start + cut.n_left if len(rows) > branch_rows or stopping.max_leaves else last + 1
+        split = splits[np.uint64(last)]
+        split.start, split.middle, split.stop = start, start + cut.n_left, stop
+        split.depth, split.parent = parent.depth + 1, above
         split.left, split.right, split.column, split.threshold = LEAF, LEAF, cut.column, cut.threshold
         split.n_constant, split.state, split.priority = n_constant, state, decrease
         # Where no row was missing, scikit-learn sends later ones to the side with more rows, whatever they weigh.
         has_missing = _has_missing(data.table, rows, cut.column)
         split.missing_left = cut.missing_left if has_missing else 2 * cut.n_left > len(rows)
         if stopping.max_leaves:
-            _push(heap, n_waiting, splits, start + cut.n_left)
+            _push(heap, n_waiting, splits, last)
             n_waiting += 1
         else:
-            _adopt(splits, start + cut.n_left, stack, n_stacked)
+            _adopt(splits, last, stack, n_stacked)
             n_stacked, n_leaves = n_stacked + 2, n_leaves + 1
     return (0, 0, n_leaves, state) if n_leaves == stopping.max_leaves else (n_stacked, n_waiting, n_leaves, state)
