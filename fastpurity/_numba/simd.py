@@ -217,6 +217,30 @@ def compress(_: object, mask: types.Type, vector: types.Type) -> Typed:
     return vector(mask, vector), generate
 
 
+def _shifted(builder: ir.IRBuilder, before: ir.Value, lanes: ir.Value, distance: int) -> ir.Value:
+    n = lanes.type.count
+    return builder.shuffle_vector(before, lanes, ir.VectorType(INT, n)(list(range(n - distance, 2 * n - distance))))
+
+
+@intrinsic
+def predecessors(_: object, before: types.Type, vector: types.Type) -> Typed:
+    """Each lane's neighbour below. That of the first is the last of `before`."""
+    return vector(vector, vector), lambda _, builder, __, arguments: _shifted(builder, *arguments, distance=1)
+
+
+@intrinsic
+def running_sums(_: object, before: types.Type, vector: types.Type) -> Typed:
+    """Each lane plus those below it, and plus the last of `before`."""
+
+    def generate(_: Context, builder: ir.IRBuilder, __: Signature, arguments: Operands) -> ir.Value:
+        (earlier, sums), n = arguments, vector.n_lanes
+        for power in range(n.bit_length() - 1):
+            sums = vector.operate(builder, "add", sums, _shifted(builder, sums.type(None), sums, 1 << power))
+        return vector.operate(builder, "add", sums, repeated(builder, builder.extract_element(earlier, INT(n - 1)), n))
+
+    return vector(vector, vector), generate
+
+
 @intrinsic
 def count_true(_: object, mask: types.Type) -> Typed:
     def generate(_: Context, builder: ir.IRBuilder, __: Signature, arguments: Operands) -> ir.Value:

@@ -35,6 +35,7 @@ GROWN_CRITERIA = {"gini": GINI, "entropy": ENTROPY, "log_loss": ENTROPY, "square
 _LEAF_KIND, _NUMERIC_KIND, _BITSET_KIND = -1, 0, 1
 _MAX_SEED = np.iinfo(np.int32).max
 _EPSILON = np.finfo(np.float64).eps
+_TOUCHED_BYTES = 1 << 10
 _OLDEST = 1, 9
 
 
@@ -114,6 +115,8 @@ def _fill(empty: Foreign, grown: Grown) -> None:
         is_subset = np.isnan(nodes["threshold"])
         nodes["split_kind"][is_subset], nodes["threshold"][is_subset] = _BITSET_KIND, -np.inf
         nodes["left_cat_bitset"] = np.packbits(left_levels & is_subset[:, None], 1, "little").view(np.uint32)
+    # The copy holds the GIL, also while it maps its fresh pages. This leaves the allocator with mapped ones.
+    np.empty(nodes.nbytes + values.nbytes, np.uint8)[::_TOUCHED_BYTES] = 0
     empty.__setstate__({"max_depth": depth, "node_count": len(nodes), "nodes": nodes, "values": values[:, None]})
 
 

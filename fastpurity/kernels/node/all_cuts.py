@@ -1,6 +1,7 @@
 """Scoring a vector of cuts at once, where a column has few keys or the node few rows.
 
-Each row adds itself to the lanes whose cut it reaches. Nothing is sorted, and no branch depends on the data.
+Each lane has a *top*: the highest key that goes left. A row adds itself to the lanes whose top it exceeds, so nothing is
+sorted, and no branch depends on the keys.
 """
 
 import math
@@ -10,63 +11,88 @@ import numpy as np
 from ..._numba.decorators import Array, step
 from ..._numba.intrinsics import signed, take
 from ..._numba.simd import Vector, count_true, lane_max, lane_min, lane_numbers, lane_sum, load, spread, store, where
-from .classes import Classes
 from .means import Residuals
 from .own_rows import ROW_LANES, are_rows
+from .reading import NodeRows
 from .standing import Limits, Standing, is_admissible, offered, preferred
 
 CUT_LANES = 16
+_NOTHING = -0.0  # adding it changes no bit, so LLVM may skip the lane
+_LONG_RUN = 12  # rows to a class, from which a loop for each class repays its mispredicted end
 
 
 @step
-def cuts_from(keys: Array, start: int, low: int, high: int, n_rows: int) -> Vector:
-    """Every key above `low`, or else the rows' own."""
-    return lane_numbers(CUT_LANES) + (low + 1 + start) if high - low < n_rows else load(keys, start, CUT_LANES)
+def tops_from(keys: Array, start: int, low: int, high: int, n_rows: int) -> Vector:
+    """Every key from `low`, or the rows' own if those are fewer."""
+    return lane_numbers(CUT_LANES) + (low + start) if high - low < n_rows else load(keys, start, CUT_LANES)
 
 
 @step
-def score_means(keys: Array, cuts: Vector, node: Residuals, limits: Limits) -> tuple[Vector, Vector]:
+def _on_right(keys: Array, tops: Vector, amounts: Array, i: int) -> Vector:
+    return where(keys[np.uint64(i)] > tops, spread(amounts[np.uint64(i)], CUT_LANES), _NOTHING)
+
+
+@step
+def score_means(keys: Array, tops: Vector, node: NodeRows) -> tuple[Vector, Vector]:
     """The scores, and the weights on the right."""
     weight = total = spread(0.0, CUT_LANES)
-    for i in range(limits.n_rows):
-        go_right = keys[i] >= cuts
-        weight += where(go_right, spread(node.weights[i], CUT_LANES), 0.0)
-        total += where(go_right, spread(node.amounts[i], CUT_LANES), 0.0)
-    return total * total / (weight * (limits.weight - weight)), weight
+    for i in range(node.limits.n_rows):
+        weight += _on_right(keys, tops, node.residuals.weights, i)
+        total += _on_right(keys, tops, node.residuals.amounts, i)
+    return total * total / (weight * (node.limits.weight - weight)), weight
 
 
 @step
-def score_classes(keys: Array, cuts: Vector, node: Classes, limits: Limits, free: Array) -> tuple[Vector, Vector]:
-    """The same for Gini. The rows come class by class, so one running sum serves all classes."""
-    sums, _ = take(free, len(node.totals) * CUT_LANES, np.float64)
-    weight = before = deviation = spread(0.0, CUT_LANES)
-    for i in range(limits.n_rows):
-        weight += where(keys[i] >= cuts, spread(node.weights[i], CUT_LANES), 0.0)
-        store(sums, node.labels[i] * CUT_LANES, weight)
-    share = weight * (1 / limits.weight)
-    for c in range(len(node.totals)):
+def _sum_classes(keys: Array, tops: Vector, node: NodeRows, sums: Array) -> None:
+    """For each class, the weight on the right of it and all classes before it. The rows come class by class."""
+    labels, weights, totals, _ = node.classes
+    even = odd = spread(0.0, CUT_LANES)
+    if node.limits.n_rows <= _LONG_RUN * len(totals):
+        for i in range(node.limits.n_rows):
+            even += _on_right(keys, tops, weights, i)
+            store(sums, labels[i] * CUT_LANES, even)
+        return
+    row = 0
+    for c in range(len(totals)):
+        last = signed(node.class_ends[c])
+        while row < last:
+            even, odd = even + _on_right(keys, tops, weights, row), odd + _on_right(keys, tops, weights, row + 1)
+            row += 2
+        even, row = even + _on_right(keys, tops, weights, last) * np.float64(row == last), last + 1
+        store(sums, c * CUT_LANES, even + odd)
+
+
+@step
+def score_classes(keys: Array, tops: Vector, node: NodeRows, free: Array) -> tuple[Vector, Vector]:
+    """Like `score_means`, for Gini."""
+    totals, size = node.classes.totals, node.limits.weight
+    sums, _ = take(free, len(totals) * CUT_LANES, np.float64)
+    _sum_classes(keys, tops, node, sums)
+    weight, before = load(sums, len(sums) - CUT_LANES, CUT_LANES), spread(0.0, CUT_LANES)
+    share, deviation = weight * (1 / size), before
+    for c in range(len(totals)):
         after = load(sums, c * CUT_LANES, CUT_LANES)
-        excess = after - before - share * node.totals[c]
+        excess = after - before - share * totals[c]
         deviation, before = deviation + excess * excess, after
-    return deviation * limits.weight / (weight * (limits.weight - weight)), weight
+    return deviation * size / (weight * (size - weight)), weight
 
 
 @step
 def best_lane(
-    keys: Array, cuts: Vector, low: int, high: int, scores: Vector, weights: Vector, limits: Limits, best: Standing
+    keys: Array, tops: Vector, high: int, scores: Vector, weights: Vector, limits: Limits, best: Standing
 ) -> Standing:
-    contend = (cuts > low) & (cuts <= high) & (scores >= best.bar)
+    contend = (tops < high) & (scores >= best.bar)
     if not count_true(contend):
         return best
     n_right = spread(np.uint32(limits.min_rows == 1), CUT_LANES)  # any cut leaves one row on either side
     for i in range(limits.n_rows if limits.min_rows > 1 else 0):
-        n_right = where(keys[i] >= cuts, n_right + 1, n_right)
+        n_right = where(keys[i] > tops, n_right + 1, n_right)
     contend &= is_admissible(limits, n_right, weights)
     if not count_true(contend):
         return best
     score = lane_max(where(contend, scores, -math.inf))
-    cut = lane_min(where(contend & (scores >= score - limits.band), cuts, high))
-    return preferred(best, limits, score, signed(cut), lane_max(where(cuts == cut, weights, 0.0)))
+    top = lane_min(where(contend & (scores >= score - limits.band), tops, high))
+    return preferred(best, limits, score, signed(top) + 1, lane_max(where(tops == top, weights, 0.0)))
 
 
 @step
@@ -76,8 +102,8 @@ def search_two_keys(keys: Array, high: int, node: Residuals, limits: Limits, bes
     n_right = 0
     for start in range(0, limits.n_rows, ROW_LANES):
         go_right = (load(keys, start, ROW_LANES) == high) & are_rows(start, limits.n_rows)
-        weights += where(go_right, load(node.weights, start, ROW_LANES), 0.0)
-        amounts += where(go_right, load(node.amounts, start, ROW_LANES), 0.0)
+        weights += where(go_right, load(node.weights, start, ROW_LANES), _NOTHING)
+        amounts += where(go_right, load(node.amounts, start, ROW_LANES), _NOTHING)
         n_right += count_true(go_right)
     weight, total = lane_sum(weights), lane_sum(amounts)
     score = total * total / (weight * (limits.weight - weight))

@@ -14,7 +14,7 @@ from ..base.workspace import check_workspace
 from ..score.criteria import ENTROPY
 from ..split.cut import Cut, new_cut, no_split
 from ..split.nodes import checked_rule
-from .all_cuts import CUT_LANES, best_lane, cuts_from, score_classes, score_means, search_two_keys
+from .all_cuts import CUT_LANES, best_lane, score_classes, score_means, search_two_keys, tops_from
 from .classes import search_classes
 from .keys import MOST_CUTS, take_keys
 from .means import search_means
@@ -43,12 +43,12 @@ def _search(y: Array, keys: Array, low: int, high: int, node: NodeRows, bar: flo
     is_few = limits.n_rows <= MOST_CUTS or 1 < n_cuts <= CUT_LANES
     if is_few and not (by_classes and node.classes.criterion == ENTROPY):
         for start in range(0, n_cuts, CUT_LANES):
-            cuts = cuts_from(keys, start, low, high, limits.n_rows)
+            tops = tops_from(keys, start, low, high, limits.n_rows)
             if by_classes:
-                scores, weights = score_classes(keys, cuts, node.classes, limits, free)
+                scores, weights = score_classes(keys, tops, node, free)
             else:
-                scores, weights = score_means(keys, cuts, node.residuals, limits)
-            best = best_lane(keys, cuts, low, high, scores, weights, limits, best)
+                scores, weights = score_means(keys, tops, node)
+            best = best_lane(keys, tops, high, scores, weights, limits, best)
         return best
     column, free = take_keys(free, keys, limits.n_rows)
     if by_classes:

@@ -8,7 +8,20 @@ from numba import types
 
 from ..._numba.decorators import Array, Body, by_type, step
 from ..._numba.intrinsics import greater, lesser, signed, take, window
-from ..._numba.simd import cast_lanes, count_true, gather, lane_sum, spread, store, where
+from ..._numba.simd import (
+    cast_lanes,
+    compress,
+    count_true,
+    gather,
+    lane_numbers,
+    lane_sum,
+    load,
+    predecessors,
+    running_sums,
+    spread,
+    store,
+    where,
+)
 from ..base.rows import OptionalArray, is_quantity
 from ..score.criteria import GINI, ROUNDING, TINY, unit_for
 from ..split.nodes import Rule
@@ -26,6 +39,7 @@ class NodeRows(NamedTuple):
     by_means: bool
     residuals: Residuals
     classes: Classes
+    class_ends: Array  # each class's last row
     purity: float
     limits: Limits
     gain_per_score: float
@@ -91,17 +105,29 @@ def _group_by_class(y: Array, rows: Array, n_classes: int, free: Array) -> None:
 
 
 @step
-def _number_classes(codes: Array, weights: Array, labels: Array, totals: Array) -> int:
+def _number_classes(
+    codes: Array, weights: Array, n_rows: int, labels: Array, totals: Array, ends: Array, free: Array
+) -> int:
     """Returns how many classes there are, or 0 unless the rows come class by class."""
-    label, weight, previous = np.uint64(0), 0.0, codes[0]
-    for i in range(len(codes)):
-        if codes[i] < previous:
+    sums, free = take(free, len(weights), np.float64)
+    code = total = spread(0.0, ROW_LANES)
+    label, n_changes = spread(np.uint32(0), ROW_LANES), 0
+    for start in range(0, n_rows, ROW_LANES):
+        earlier, code = code, load(codes, start, ROW_LANES)
+        previous, exist = predecessors(earlier, code), are_rows(start, n_rows)
+        if count_true((code < previous) & exist):
             return 0
-        label, weight, previous = label + np.uint64(codes[i] > previous), weight + weights[i], codes[i]
-        labels[i], totals[label] = label, weight
-    for c in range(signed(label), 0, -1):
-        totals[np.uint64(c)] -= totals[np.uint64(c - 1)]
-    return signed(label) + 1
+        changes = (code > previous) & exist
+        label = running_sums(label, cast_lanes(changes, np.uint32))
+        total = running_sums(total, load(weights, start, ROW_LANES))
+        store(labels, start, label)
+        store(sums, start, total)
+        store(ends, n_changes, compress(changes, lane_numbers(ROW_LANES) + (start - 1)))
+        n_changes += count_true(changes)
+    ends[n_changes], before = n_rows - 1, 0.0
+    for c in range(n_changes + 1):
+        totals[c], before = sums[ends[c]] - before, sums[ends[c]]
+    return n_changes + 1
 
 
 @step
@@ -112,12 +138,13 @@ def take_node_rows(
     own_weights, free = take(free, len(rows), np.float64)
     targets, free = take(free, len(rows), np.float64)
     by_means = is_quantity(y) or (rule.criterion == GINI and n_classes == 2)
-    labels, free = take(free, 0 if by_means else n_rows, np.uint32)
-    totals, free = take(free, lesser(len(labels), n_classes), np.float64)
+    labels, free = take(free, len(rows), np.uint32)
+    totals, free = take(free, lesser(n_rows, n_classes), np.float64)
+    ends, free = take(free, len(totals) + ROW_LANES, np.uint32)
     while True:
         total, mean = _gather(y, rows, n_rows, weights, n_classes, own_weights, targets)
         unit = rescale(own_weights, total)
-        n_present = 0 if by_means else _number_classes(window(targets, 0, n_rows), own_weights, labels, totals)
+        n_present = 0 if by_means else _number_classes(targets, own_weights, n_rows, labels, totals, ends, free)
         if by_means or n_present:
             break
         _group_by_class(y, window(rows, 0, n_rows), n_classes, free)
@@ -134,7 +161,7 @@ def take_node_rows(
         purity, gain_per_score = node_purity(classes, total), 1 / total
         impurity = greater(mass_from(purity, total, rule.criterion) / total, TINY) * (n_present > 1)
     limits = limits_for(rule, n_rows, total, unit, impurity / gain_per_score)
-    return NodeRows(by_means, residuals, classes, purity, limits, gain_per_score, impurity), free
+    return NodeRows(by_means, residuals, classes, ends, purity, limits, gain_per_score, impurity), free
 
 
 @step
