@@ -49,7 +49,7 @@ def fit(X, y, n_trees=100, *, n_drawn=None, bootstrap=True, max_depth=1 << 30, c
         rng, n = np.random.default_rng(seed), len(labels)
         weights = np.bincount(rng.integers(0, n, n), minlength=n).astype(float) if bootstrap else np.ones(n)
         rule = criterion, n_drawn or int(np.sqrt(X.shape[1])), max_depth
-        return _grow(table, labels.codes, len(labels.classes), weights, *rule, rng)
+        return _grow(table, labels.codes, len(labels.classes), weights, *rule, rng.integers(1 << 32))
 
     with ThreadPoolExecutor(fp.get_num_threads()) as pool:
         table = kernels.prepare_table(X, pool.map)
@@ -57,25 +57,21 @@ def fit(X, y, n_trees=100, *, n_drawn=None, bootstrap=True, max_depth=1 << 30, c
 
 
 @njit(cache=True, nogil=True)
-def _grow(table, codes, n_classes, weights, criterion, n_drawn, max_depth, rng):
-    rows, columns = np.flatnonzero(weights), np.arange(table.n_columns)
-    workspace, is_constant = kernels.make_workspace(len(rows), n_classes), np.empty(len(columns), np.bool_)
+def _grow(table, codes, n_classes, weights, criterion, n_draws, max_depth, state):
+    rows, pool, drawn = np.flatnonzero(weights), np.arange(table.n_columns), np.empty(table.n_columns, np.int64)
+    workspace, is_constant = kernels.make_workspace(len(rows), n_classes), np.empty(len(pool), np.bool_)
     nodes, counts = np.empty(2 * len(rows), NODE), np.empty(n_classes)
     nodes[0].start, nodes[0].stop, nodes[0].depth = 0, len(rows), 0
-    waiting, n_nodes = [0], 1
+    waiting, n_nodes = [(0, 0)], 1  # each node, with the number of columns that are constant in its parent
     while waiting:
-        node = nodes[waiting.pop()]
+        index, n_constant = waiting.pop()
+        node = nodes[index]
         own, cut = rows[node.start : node.stop], kernels.NO_CUT
-        for first in range(0, len(columns) if node.depth < max_depth else 0, n_drawn):
-            drawn = columns[first : first + n_drawn]
-            for i in range(first, first + len(drawn)):  # a part of a shuffle
-                j = i + int(rng.random() * (len(columns) - i))
-                columns[i], columns[j] = columns[j], columns[i]
+        if len(own) > 1 and node.depth < max_depth:
+            n, n_constant, state = kernels.draw_columns(table, own, pool, n_constant, n_draws, state, drawn, workspace)
             cut = kernels.best_split_node(
-                table, codes, own, drawn, is_constant, n_classes, workspace, criterion, weights
+                table, codes, own, drawn[:n], is_constant, n_classes, workspace, criterion, weights
             )
-            if not is_constant[: len(drawn)].all():
-                break  # otherwise, draw more
         if not cut.found:
             counts[:] = 0
             kernels.count_classes(codes, counts, weights, own)
@@ -85,7 +81,7 @@ def _grow(table, codes, n_classes, weights, criterion, n_drawn, max_depth, rng):
         for start, stop in ((0, cut.n_left), (cut.n_left, len(own))):
             child = nodes[n_nodes]
             child.start, child.stop, child.depth = node.start + start, node.start + stop, node.depth + 1
-            waiting.append(n_nodes)
+            waiting.append((n_nodes, n_constant))
             n_nodes += 1
     return nodes[:n_nodes].copy()
 

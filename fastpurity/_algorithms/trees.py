@@ -15,7 +15,7 @@ from ..kernels.tree.export import export_tree
 from ..kernels.tree.grow import MAX_LEVELS, SPLIT, UNSEARCHED, Frontier, Growth, Stopping, Training, grow_splits, plant
 
 _CALL_VALUES = 1 << 25  # rows times columns that one call searches, about a tenth of a second's worth
-_SHARED_VALUES = 1 << 17  # a smaller tree is over before a thread wakes
+_SHARED_VALUES = 1 << 19  # a smaller tree is over before sharing it pays
 
 
 class Grown(NamedTuple):

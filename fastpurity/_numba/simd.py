@@ -225,7 +225,7 @@ def _shifted(builder: ir.IRBuilder, before: ir.Value, lanes: ir.Value, distance:
 @intrinsic
 def predecessors(_: object, before: types.Type, vector: types.Type) -> Typed:
     """Each lane's neighbour below. That of the first is the last of `before`."""
-    return vector(vector, vector), lambda _, builder, __, arguments: _shifted(builder, *arguments, distance=1)
+    return vector(vector, vector), lambda _, builder, __, lanes: _shifted(builder, lanes[0], lanes[1], 1)
 
 
 @intrinsic

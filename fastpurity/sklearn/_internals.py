@@ -145,7 +145,7 @@ def fit_tree(tree: Foreign, X: object, y: object, sample_weight: object, check_i
 
 
 class _Generator(np.random.RandomState):
-    """Gives the same row numbers sooner. NumPy rejects masked words one by one, with a branch that it cannot predict."""
+    """Gives the same row numbers sooner. NumPy rejects masked words one by one, at an unpredictable branch."""
 
     def randint(self, low: Foreign, high: Foreign = None, size: Foreign = None, dtype: Foreign = int) -> Foreign:
         if size is None or low != 0:

@@ -170,3 +170,42 @@ def test_bad_arguments_raise(changed, error):
     }  # fmt: skip
     with pytest.raises(error):
         kernels.best_split_node(**arguments | changed)
+
+
+@pytest.mark.parametrize("n", [1, 5, 70, 900])
+@pytest.mark.parametrize("n_draws", [1, 4, 60])
+def test_drawn_columns_vary_and_are_equally_likely(n, n_draws):
+    rng = np.random.default_rng(n)
+    X = (rng.random((1000, 50)) < 0.01) * rng.integers(1, 5, 50)
+    table, rows, workspace = kernels.prepare_table(X * 1.0), rng.permutation(1000)[:n], kernels.make_workspace(n, 0)
+    varying, times = np.ptp(X[rows], axis=0) > 0, np.zeros(50)
+    pool, drawn, n_constant, state = np.arange(50), np.empty(n_draws, int), 0, 0
+    for _ in range(3000):
+        n_drawn, n_constant, state = kernels.draw_columns(
+            table, rows, pool, n_constant, n_draws, state, drawn, workspace
+        )
+        times[drawn[:n_drawn]] += 1
+        assert varying.any() <= len(set(drawn[:n_drawn])) == n_drawn <= n_draws
+    assert sorted(pool) == list(range(50))
+    assert not varying[pool[:n_constant]].any()
+    assert times == pytest.approx(varying * times.sum() / max(varying.sum(), 1), rel=0.5)
+
+
+@pytest.mark.parametrize(
+    ("changed", "error"),
+    [
+        ({"rows": np.array([4])}, IndexError),
+        ({"rows": np.arange(4)[::2]}, ValueError),
+        ({"pool": np.array([2, 2])}, IndexError),
+        ({"n_constant": 3}, ValueError),
+        ({"n_draws": 0}, ValueError),
+        ({"drawn": np.empty(1, int)}, ValueError),
+    ],
+)
+def test_bad_draws_raise(changed, error):
+    arguments = {
+        "table": kernels.prepare_table(np.eye(4, 2)), "rows": np.arange(4), "pool": np.arange(2), "n_constant": 0,
+        "n_draws": 2, "state": 1, "drawn": np.empty(2, int), "workspace": kernels.make_workspace(4, 0),
+    }  # fmt: skip
+    with pytest.raises(error):
+        kernels.draw_columns(**arguments | changed)

@@ -70,7 +70,7 @@ def test_a_tree_without_ties_is_scikit_learns(criterion, limits):
 
 @pytest.mark.parametrize("model", [ours.DecisionTreeRegressor(max_features=3), ours.RandomForestClassifier(6)])
 def test_threads_change_nothing(model, on_threads):
-    X, y, _ = table(60_000)
+    X, y, _ = table(200_000)
 
     def grown():
         trees = getattr(model.set_params(random_state=0).fit(X, y), "estimators_", [model])
@@ -174,3 +174,21 @@ def test_weights_repeat_rows_and_a_forests_tree_can_be_grown_again():
     forest = ours.RandomForestClassifier(2, random_state=0).fit(X, y)
     again = clone(forest[1]).fit(X[forest.estimators_samples_[1]], y[forest.estimators_samples_[1]])
     assert again.tree_.threshold.tolist() == forest[1].tree_.threshold.tolist()
+
+
+@pytest.mark.parametrize("criterion", CRITERIA)
+@pytest.mark.parametrize("limits", [{"max_features": 2}, {"max_features": 5, "max_leaf_nodes": 20}, {}])
+def test_a_small_tree_draws_scikit_learns_columns(criterion, limits):
+    X, y, weights = table(3000)
+    X = np.column_stack([X[:, 0] > 0, np.ones(len(y)), X, X[:, 1] > 1, X[:, 2] == 0])
+    options = {"min_samples_leaf": 60, "min_impurity_decrease": 1e-9, **limits}
+    mine, theirs = (a_tree(criterion, module, **options).fit(X, y, weights) for module in (ours, tree))
+    assert mine.tree_.predict(X.astype(np.float32)) == pytest.approx(theirs.tree_.predict(X.astype(np.float32)))
+
+
+@pytest.mark.parametrize("n_rows", [1, 2, 3, 256, 257, 20_000])
+def test_the_bootstrap_is_scikit_learns(n_rows):
+    forest = ours.RandomForestRegressor(20, max_depth=1, random_state=n_rows).fit(np.zeros((n_rows, 1)), range(n_rows))
+    assert [each.tree_.value.item() for each in forest] == near(
+        [rows.mean() for rows in forest.estimators_samples_], 1e-8
+    )

@@ -1,7 +1,7 @@
 """Scoring a vector of cuts at once, where a column has few keys or the node few rows.
 
-Each lane has a *top*: the highest key that goes left. A row adds itself to the lanes whose top it exceeds, so nothing is
-sorted, and no branch depends on the keys.
+Each lane has a *top*: the highest key that goes left. A row adds itself to the lanes whose top it exceeds, so nothing
+is sorted, and no branch depends on the keys.
 """
 
 import math
@@ -101,10 +101,10 @@ def search_two_keys(keys: Array, high: int, node: Residuals, limits: Limits, bes
     weights = amounts = spread(0.0, ROW_LANES)
     n_right = 0
     for start in range(0, limits.n_rows, ROW_LANES):
-        go_right = (load(keys, start, ROW_LANES) == high) & are_rows(start, limits.n_rows)
+        go_right = load(keys, start, ROW_LANES) == high  # lanes past the rows weigh nothing
         weights += where(go_right, load(node.weights, start, ROW_LANES), _NOTHING)
         amounts += where(go_right, load(node.amounts, start, ROW_LANES), _NOTHING)
-        n_right += count_true(go_right)
+        n_right += count_true(go_right & are_rows(start, limits.n_rows))
     weight, total = lane_sum(weights), lane_sum(amounts)
     score = total * total / (weight * (limits.weight - weight))
     return offered(best, limits, score, high, n_right, weight) if score >= best.bar else best

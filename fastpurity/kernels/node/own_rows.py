@@ -18,7 +18,7 @@ def are_rows(start: int, n_rows: int) -> Vector:
 
 @step
 def take_own_rows(free: Array, rows: Array, n_table_rows: int) -> tuple[Array, Array]:
-    """A checked copy. The first row fills the last vector, where it changes no range of values."""
+    """A checked copy. One of the rows fills the last vector, where it changes no range of values."""
     require_integers(rows)
     if rows.strides[0] != rows.itemsize and len(rows) > 1:
         raise ValueError("rows must be contiguous")

@@ -8,7 +8,7 @@ from ..._numba.decorators import Array, step
 from ..._numba.intrinsics import address_of, lesser, prefetch, signed, take
 from ..._numba.simd import gather, lane_max, lane_min, load, spread, store, where
 from .own_rows import ROW_LANES
-from .table import FEW_VALUES, RankedTable, field_of, value_at
+from .table import RankedTable, field_of, value_at
 
 _KEPT_WORDS = 8
 
@@ -64,9 +64,10 @@ def values_around(
         nearest_below = where((ranks < cut) & (ranks > nearest_below), ranks, nearest_below)
         nearest_above = where((ranks >= cut) & (ranks < nearest_above), ranks, nearest_above)
     low, high = signed(lane_max(nearest_below)), signed(lane_min(nearest_above))
-    if field_of(table, column).n_ranks < FEW_VALUES:  # these are at hand, while a row of the table is a cache miss
-        values = table.few_values[np.uint64(column)]
-        return values[np.uint8(low - is_shifted)], values[np.uint8(high - is_shifted)]
+    field = field_of(table, column)
+    if field.n_levels:
+        low, high = field.n_ranks if low < is_shifted else low - is_shifted, high - is_shifted
+        return table.levels[np.uint64(field.first_level + low)], table.levels[np.uint64(field.first_level + high)]
     below = above = spread(np.uint32(0), ROW_LANES)
     for start in range(0, len(rows), ROW_LANES):
         ranks, numbers = load(keys, start, ROW_LANES), load(rows, start, ROW_LANES)

@@ -1,6 +1,5 @@
 """A table whose values have been replaced by ranks, once, so that no node sorts or compares a float."""
 
-import math
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
@@ -13,13 +12,19 @@ from ..base.workspace import PIECE
 from ..count.counters import BYTE_CODES
 from ..sort.radix import KEY, ROW, radix_sort, spare_length
 
-FEW_VALUES = 255  # their ranks, that of NaN and the one below 0 each have a byte of their own
+_MOST_LEVELS = 1 << 16  # of a column whose values are listed, which spares a cache miss at each split
 _WORD_BITS = 32
 _COPIED_ROWS = 128  # their cache lines wait in the first level for the next column
 _BATCH_VALUES = 1 << 18  # ranked in one call
 
 
-_FIELD = np.dtype([(name, np.uint32) for name in ("word", "shift", "mask", "n_ranks", "has_missing")])
+_FIELD = np.dtype(
+    [
+        *((name, np.uint32) for name in ("word", "shift", "mask", "n_ranks", "has_missing", "n_levels")),
+        ("first_level", np.int64),
+    ],
+    align=True,
+)
 
 
 class RankedTable(NamedTuple):
@@ -37,8 +42,8 @@ class RankedTable(NamedTuple):
         The ranks: integers in the order of each column's values. Neighbouring columns share a row of it where they fit.
     fields : ndarray
         For each column, where its bits are, and `n_ranks`, which is also the rank of NaN.
-    few_values : ndarray
-        For each column with under 255 ranks, the value of each.
+    levels : ndarray
+        The value of each rank, for the columns with under 65,536.
     """
 
     n_rows: int
@@ -47,7 +52,7 @@ class RankedTable(NamedTuple):
     strides: tuple[int, int]
     words: Array
     fields: Array
-    few_values: Array
+    levels: Array
 
 
 @step
@@ -72,7 +77,7 @@ def _rank_whole_numbers(x: Array, ranks: Array, values: Array) -> int:
             whole = np.int64(np.int32(lesser(greater(block[i], -(2.0**30)), 2.0**30)))
             are_whole &= whole == block[i]
             low, high = lesser(low, whole), greater(high, whole)
-        if not are_whole or high - low >= BYTE_CODES:
+        if not are_whole or high - low >= lesser(len(x), BYTE_CODES):
             return 0
     for i in range(len(x)):
         ranks[i] = np.int32(x[i]) - low
@@ -99,42 +104,47 @@ def _rank_by_sorting(x: Array, ranks: Array, free: Array) -> int:
 
 
 @kernel
-def _rank_columns(table: RankedTable, first: int, copies: Array, workspace: Array) -> None:
-    """As many as `copies` has rows, each into its own row of `words`."""
+def _rank_columns(table: RankedTable, first: int, copies: Array, levels: Array, workspace: Array) -> int:
+    """As many as `copies` has rows, each into its own row of `words`. Returns how many levels were written."""
     for start in range(0, table.n_rows, _COPIED_ROWS):
         for j in range(len(copies)):
             block = window(copies[j], start, start + _COPIED_ROWS)
             for i in range(len(block)):
                 block[i] = value_at(table, start + i, first + j)
+    n_written = 0
     for column in range(first, first + len(copies)):
         x, field, ranks = copies[column - first], table.fields[column], table.words[column]
-        values, has_missing = table.few_values[column], False
+        values, has_missing = window(levels, n_written, len(levels)), False
         n_ranks = _rank_whole_numbers(x, ranks, values)
         if not n_ranks:
             n_ranks = _rank_by_sorting(x, ranks, workspace)
             for row in range(len(x)):
                 has_missing |= x[row] != x[row]
-            for row in range(len(x) if n_ranks < FEW_VALUES else 0):
+            for row in range(len(x) if n_ranks < _MOST_LEVELS else 0):
                 values[ranks[row]] = x[row]
-        field.n_ranks, field.has_missing, values[FEW_VALUES] = n_ranks, has_missing, math.nan
+        field.n_ranks, field.has_missing = n_ranks, has_missing
+        field.n_levels = n_ranks + has_missing if n_ranks < _MOST_LEVELS else 0
+        n_written += field.n_levels
+    return n_written
 
 
 @kernel
 def _pack(fields: Array, words: Array) -> int:
     """Move the columns together, so that one read of a row serves several. Returns the words in use."""
-    word, n_used = -1, _WORD_BITS
+    word, n_used, n_levels = -1, _WORD_BITS, 0
     for column in range(len(fields)):
         field = fields[column]
         n_bits = bit_length(greater(signed(field.n_ranks) + field.has_missing - 1, 1))
         word, shift = (word, n_used) if n_used + n_bits <= _WORD_BITS else (word + 1, 0)
         field.word, field.shift, field.mask, n_used = word, shift, (1 << n_bits) - 1, shift + n_bits
+        field.first_level, n_levels = n_levels, n_levels + field.n_levels
         ranks, packed, kept = words[column], words[word], np.uint32((1 << shift) - 1)
         for row in range(len(ranks) if word < column else 0):
             packed[row] = packed[row] & kept | ranks[row] << shift
     return word + 1
 
 
-def prepare_table(X: Array, map: Callable[[Callable[[int], None], range], Iterable[None]] = map) -> RankedTable:
+def prepare_table(X: Array, map: Callable[[Callable[[int], Array], range], Iterable[Array]] = map) -> RankedTable:
     """Rank each column of a table once, for `best_split_node`. Call it from Python.
 
     Parameters
@@ -147,7 +157,7 @@ def prepare_table(X: Array, map: Callable[[Callable[[int], None], range], Iterab
     Returns
     -------
     RankedTable
-        It refers to `X` if that is contiguous float32 or float64, and adds up to four bytes a value.
+        It refers to `X` if that is contiguous float32 or float64, and adds up to four bytes a value, and the `levels`.
     """
     X = np.asarray(X)
     if X.ndim != 2 or X.dtype.kind not in "iufb" or X.itemsize > 8:
@@ -160,14 +170,14 @@ def prepare_table(X: Array, map: Callable[[Callable[[int], None], range], Iterab
     X = np.require(X, np.result_type(X.dtype, np.float32).newbyteorder("="), ("F" if np.isfortran(X) else "C", "A"))
     strides = (1, n_rows) if np.isfortran(X) else (n_columns, 1)
     words, fields = np.empty((n_columns, n_rows), np.uint32), np.empty(n_columns, _FIELD)
-    few_values = np.empty((n_columns, FEW_VALUES + 1), X.dtype)
-    table = RankedTable(n_rows, n_columns, X.ravel("A"), strides, words, fields, few_values)
+    table = RankedTable(n_rows, n_columns, X.ravel("A"), strides, words, fields, np.empty(0, X.dtype))
     batch = max(_BATCH_VALUES // max(n_rows, 1), 1)
 
-    def rank(first: int) -> None:
-        copies = np.empty((min(batch, n_columns - first), n_rows), X.dtype)
-        _rank_columns(table, first, copies, np.empty((n_rows + spare_length(n_rows) + 8, 2), np.int64).ravel())
+    def rank(first: int) -> Array:
+        copies, levels = np.empty((2, min(batch, n_columns - first), n_rows), X.dtype)
+        workspace = np.empty(16 * (n_rows + spare_length(n_rows) + 16), np.uint8)
+        return levels.ravel()[: _rank_columns(table, first, copies, levels.ravel(), workspace)].copy()
 
-    list(map(rank, range(0, n_columns, batch)))
+    levels = np.concatenate([table.levels, *map(rank, range(0, n_columns, batch))])
     words.resize((_pack(fields, words), n_rows), refcheck=False)
-    return table
+    return table._replace(levels=levels)
