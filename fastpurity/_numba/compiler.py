@@ -16,6 +16,7 @@ from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate
 
 from .hooks import overrides
+from .passes import StepCompiler
 
 
 @overrides
@@ -24,6 +25,14 @@ class _KernelLibrary(JITCodeLibrary):
         for function in module.functions:  # LLVM avoids 512-bit vectors unless asked; llvmlite's `add` has no such name
             if not function.is_declaration:
                 set.add(function.attributes, '"prefer-vector-width"="512"')
+                import os
+
+                if (
+                    any(f"{len(n)}{n}B" in function.name for n in os.environ.get("NI", "").split())
+                    and "alwaysinline" in function.attributes
+                ):
+                    function.attributes.discard("alwaysinline")
+                    function.attributes.add("noinline")
         super().add_ir_module(module)
 
     def _optimize_functions(self, module: ir.Module) -> None:
@@ -38,6 +47,12 @@ class _KernelLibrary(JITCodeLibrary):
 
 @overrides
 class _StepLibrary(_KernelLibrary):
+    def add_ir_module(self, module: ir.Module) -> None:
+        for function in module.functions:
+            if not function.is_declaration and "alwaysinline" not in function.attributes:
+                function.attributes.add("noinline")
+        super().add_ir_module(module)
+
     def _optimize_final_module(self) -> None:
         pass
 
@@ -46,7 +61,7 @@ class _StepLibrary(_KernelLibrary):
 
 
 @overrides
-class KernelCompiler(compiler.Compiler):
+class KernelCompiler(StepCompiler):
     def compile_extra(self, function: Callable[..., object]) -> compiler.CompileResult:
         self.state.library = _KernelLibrary(self.state.targetctx.codegen(), function.__name__)
         self.state.library.enable_object_caching()
@@ -57,10 +72,12 @@ def _lower(
     body: Callable[..., Any], arguments: tuple[types.Type, ...], options: dict[str, object]
 ) -> compiler.CompileResult:
     flags, context = compiler.Flags(), cpu_target.target_context
-    cpu_target.options.parse_as_flags(flags, {**options, "forceinline": True, "no_cpython_wrapper": True})
+    cpu_target.options.parse_as_flags(flags, {**options, "no_cpython_wrapper": True})
     flags.no_compile = True
     library = _StepLibrary(context.codegen(), body.__name__)
-    lowered = compiler.compile_extra(cpu_target.typing_context, context, body, arguments, None, flags, {}, library)
+    lowered = compiler.compile_extra(
+        cpu_target.typing_context, context, body, arguments, None, flags, {}, library, StepCompiler
+    )
     context.insert_user_function(lowered.fndesc, lowered.fndesc, [library])
     return lowered
 

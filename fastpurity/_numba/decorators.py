@@ -1,5 +1,6 @@
 """The one compilation policy."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -35,8 +36,8 @@ if sys.platform != "win32":  # a child would inherit the lock from a thread that
     )
 
 
-def _step_type(function: Body, choose: Callable[..., Body]) -> types.Function:
-    return step_type(f"{function.__module__}.{function.__qualname__}", choose, _OPTIONS)
+def _step_type(function: Body, choose: Callable[..., Body], is_inlined: bool = True) -> types.Function:
+    return step_type(f"{function.__module__}.{function.__qualname__}", choose, {**_OPTIONS, "forceinline": is_inlined})
 
 
 @overrides
@@ -52,11 +53,14 @@ class _PublicKernel(CPUDispatcher):
     @global_compiler_lock
     def compile(self, signature: tuple[types.Type, ...]) -> object:
         """Kernels cannot run as Python, so `NUMBA_DISABLE_JIT` does not apply to them or to what they use of Numba."""
-        is_disabled, config.DISABLE_JIT = config.DISABLE_JIT, 0
+        is_disabled, config.DISABLE_JIT, was_collecting = config.DISABLE_JIT, 0, gc.isenabled()
+        gc.disable()  # Numba's many small objects would set off full collections, a seventh of the time
         try:
             return super().compile(signature)
         finally:
             config.DISABLE_JIT = is_disabled
+            if was_collecting:
+                gc.enable()
 
 
 class _Kernel(_PublicKernel):
@@ -69,9 +73,9 @@ def public_kernel(function: Function) -> Function:
 
 
 def kernel(function: Function) -> Function:
-    """Like `public_kernel` to callers in Python, and a `step` to other kernels."""
+    """Like `public_kernel` to callers in Python, and called by other kernels, which each compile one copy of it."""
     dispatcher = _Kernel(function)
-    dispatcher._numba_type_ = _step_type(function, lambda *_: function)
+    dispatcher._numba_type_ = _step_type(function, lambda *_: function, is_inlined=False)
     return cast(Function, dispatcher)
 
 

@@ -4,7 +4,6 @@ It is taken from the loaded code, not from source files, which a zipped or froze
 """
 
 import hashlib
-import inspect
 from collections.abc import Iterator
 from functools import cache
 from types import CodeType, FunctionType, ModuleType
@@ -39,7 +38,10 @@ def _read(definition: FunctionType | type) -> tuple[str, list[FunctionType | typ
     """A function or class of this package as text, and the others that it refers to."""
     if isinstance(definition, type):
         own: object = getattr(definition, "_fields", None)
-        used: list[Any] = [*definition.__bases__, *filter(inspect.isfunction, vars(definition).values())]
+        used: list[Any] = [
+            *definition.__bases__,
+            *(each for each in vars(definition).values() if isinstance(each, FunctionType | type)),
+        ]
     else:
         own = list(_flattened(definition.__code__, definition.__doc__)), definition.__defaults__
         used = [definition.__globals__.get(name) for name in _names_in(definition.__code__)]

@@ -82,7 +82,7 @@ def _worthwhile_cut(
     size = parent.size / parent.unit
     n = size / greater(squares, TINY) * size  # the effective number of rows
     k, entropy = _description(totals, parent, first, last, lump)
-    n_labellings = k * math.log2(3.0) + math.log2(1 - 2 * 3.0 ** -float(k))  # log2(3^k - 2), without 3^k
+    n_labellings = k * math.log2(3.0) + math.log2(1 - 2 * math.exp(-k * math.log(3.0)))  # log2(3^k - 2), without 3^k
     cost = math.log2(greater(n - 1, TINY)) + n_labellings - k * entropy  # and more, for impure branches
     position, gain, work = best_position(tree, stretch, greater(cost / n - BOUND_MARGIN, 0.0), free)
     if gain <= 0:

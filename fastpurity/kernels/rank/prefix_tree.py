@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._numba.decorators import Array, step
+from ..._numba.decorators import Array, kernel, step
 from ..._numba.intrinsics import bit_length, greater, lesser, stack_array, take, window
 from ..base.rows import OptionalArray, weight_of, zero_for
 from ..base.sums import Sum, add, rounded
@@ -85,7 +85,7 @@ def take_tree(free: Array, entries: Entries, n_classes: int) -> tuple[PrefixTree
     return tree, free
 
 
-@step
+@kernel
 def _count_on(tree: PrefixTree, edge: int, position: int, counts: Array) -> int | Sum:
     """Always in the same order, so that a class which a stretch lacks has exactly equal counts at both its ends."""
     _, labels, weights, squares = tree.entries

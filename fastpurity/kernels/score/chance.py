@@ -41,7 +41,9 @@ def _expected_share(drawn: float, marked: float, n: float) -> float:
         third = variance * (n - 2 * marked) * (n - 2 * drawn) / (n * (n - 2))
         both = drawn * (n - drawn) * marked * (n - marked)
         skews = n * (n + 1) - 6 * drawn * (n - drawn) - 6 * marked * (n - marked)
-        fourth = 3 * variance**2 + variance * (skews + 6 * both * (5 * n - 6) / (n * n * (n - 1))) / ((n - 2) * (n - 3))
+        fourth = 3 * variance * variance + variance * (skews + 6 * both * (5 * n - 6) / (n * n * (n - 1))) / (
+            (n - 2) * (n - 3)
+        )
         fifth, sixth = 10 * variance * third, 15 * variance * variance * variance
         loss = (
             variance / 2 - (third / 6 - (fourth / 12 - (fifth / 20 - sixth / 30 / mean) / mean) / mean) / mean

@@ -30,7 +30,8 @@ def _summarise_leaf(data: Training, rows: Array, weights: Array, value: Array) -
     if is_quantity(y):
         value[0] = y[rows[0]] + value[0] / weight
         for i in range(len(rows)):
-            squares += weights[rows[i]] * (y[rows[i]] - value[0]) ** 2
+            residual = y[rows[i]] - value[0]
+            squares += weights[rows[i]] * residual * residual
     return weight, squares
 
 
