@@ -36,7 +36,8 @@ _LONG_SLICE = 1 << 16  # labels, from which a slice is worth counting on its own
 
 def _as_array(table: Table) -> Array:
     """A frame, in one dtype if all columns share it, and otherwise as the objects that they hold."""
-    columns = table.read(range(len(table.names)))
+    positions = range(len(table.names))
+    columns = list(map(table.read(positions), positions))
     whole = [column for column in columns if isinstance(column, Values) and column.mask is None]
     if len(whole) == len(columns) and len({(column.array.dtype, column.decode) for column in whole}) == 1:
         return np.stack([column.array for column in whole]).T
@@ -107,7 +108,7 @@ def _of_frame_columns(table: Table, scorer: _Scorer, sample_weight: Foreign) -> 
     weights = None if sample_weight is None else _weights_along(sample_weight, shape, (0,))
 
     def score(position: int) -> tuple[float, Fractions]:
-        (column,) = table.read([position])
+        column = table.read([position])(position)
         own_weights = None if weights is None else contiguous(weights[:, position])
         return scorer.of_column(column, own_weights), fractions_of(column)
 

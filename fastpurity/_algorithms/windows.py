@@ -8,7 +8,7 @@ import numpy as np
 
 from .._arrays.layout import as_int64, contiguous, key_range
 from .._arrays.numbering import number_keys
-from .._arrays.threads import interruptible, run
+from .._arrays.threads import interruptible, over_rows, over_slices, run
 from .._arrays.tiles import Tile, tile_size, tiles
 from .._columns.grids import refuse_probability_slices
 from .._columns.kinds import Column, Labels
@@ -43,7 +43,7 @@ def window_codes(keys: Array, absent_key: int | None) -> Codes:
     low, high = key_range(keys)
     if high - low < BYTE_CODES:
         codes, n_codes = np.empty(len(keys), np.uint8), high - low + 1
-        offset_codes(keys, as_int64(low), high - low, codes)
+        over_rows(lambda rows: offset_codes(keys[rows], as_int64(low), high - low, codes[rows]), len(keys))
         found = [] if absent_key is None or not low <= absent_key <= high else [absent_key - low]
     else:
         codes, present = number_keys(keys)
@@ -129,9 +129,15 @@ def impurity_of_neighbourhoods(
     pixels: Array = codes.values.reshape(image.shape).transpose(order)
     footprint = footprint.transpose(order)
     ends = _run_ends(footprint, -1)
-    padded = np.full(np.add(pixels.shape, ends.shape) - 1, codes.absent, np.uint32)
+    padded = np.empty(np.add(pixels.shape, ends.shape) - 1, np.uint32)
+    over_slices(lambda rows: padded[rows].fill(codes.absent), len(padded), padded.size // 8)
     within = tuple(slice(side // 2, side // 2 + n) for side, n in zip(footprint.shape, pixels.shape, strict=True))
-    np.copyto(padded[within], pixels, where=True if mask is None else mask.transpose(order))
+    inner, counted = padded[within], None if mask is None else mask.transpose(order)
+    over_slices(
+        lambda rows: np.copyto(inner[rows], pixels[rows], where=True if counted is None else counted[rows]),
+        len(inner),
+        inner.size // 8,
+    )
 
     def places(chosen: Array) -> Array:
         return np.ravel_multi_index(chosen.nonzero(), padded.shape)

@@ -10,9 +10,11 @@ import numpy as np
 from .._numba.decorators import Array
 from ..kernels.base.sums import add_into, new_sums
 from ..kernels.count.counters import (
+    BYTE_CODES,
     FEW_CELLS,
     FEW_WEIGHED,
     SOME_CELLS,
+    count_by_twos,
     count_each,
     count_few,
     count_many,
@@ -21,13 +23,13 @@ from ..kernels.count.counters import (
     weigh_few,
 )
 from .layout import as_int64, contiguous, optional_rows
-from .threads import available, blocks, cut, run
+from .threads import blocks, fixed_parts, row_parts, run
 from .tuning import CALL_ROWS, SMALL, THREAD_ROWS
 
 _CACHED_ROWS = 1 << 15  # reading these twice is quicker than guessing their range
 _SAMPLE = 1 << 10  # keys from which the range is guessed
+_FEW_WIDE = 12  # cells; comparing with more would leave memory idle, where the keys are wide
 _COPIED_ROWS = 1 << 16  # of strided input at a time, which stay in the cache
-_WEIGHTED_PARTS = 32
 
 
 class Span(NamedTuple):
@@ -98,8 +100,10 @@ def _count_into(table: Dense, x: Array | None, y: Array, weights: Array | None) 
         return weigh_few(x, y, grid, weights, counts)
     if weights is not None or len(y) <= max(SMALL, len(counts)):
         return count_each(x, y, grid, weights, counts)
-    if len(counts) <= FEW_CELLS:
+    if len(counts) <= FEW_CELLS and not (len(counts) > _FEW_WIDE and y.itemsize == 8 and len(y) > THREAD_ROWS):
         return count_few(x, y, grid, counts)
+    if len(counts) <= BYTE_CODES and len(y) > max(THREAD_ROWS, 4 * BYTE_CODES * len(counts)):
+        return count_by_twos(x, y, grid, np.zeros(BYTE_CODES * len(counts), np.uint8), counts)
     if len(counts) <= SOME_CELLS:
         return count_some(x, y, grid, counts)
     return count_many(x, y, grid, np.zeros(len(counts), np.uint8), counts)
@@ -161,14 +165,13 @@ def count_dense(x: Array | None, y: Array, weights: Array | None) -> Dense | Non
     max_cells = _max_cells(n_rows, [y_sample] if x is None else [x_sample, y_sample], n_cells)
     if n_cells > max_cells:
         return None
-    # Sums of weights depend in their last bit on where the parts end, so those parts ignore the thread count.
-    n_parts = min(available() if weights is None else _WEIGHTED_PARTS, n_rows // max(THREAD_ROWS, 4 * n_cells))
+    min_rows = max(THREAD_ROWS * (8 // y.itemsize if n_cells <= FEW_CELLS and weights is None else 1), 4 * n_cells)
     try:
         table, *others = run(
             lambda rows: _count_part(
                 optional_rows(x, rows), y[rows], optional_rows(weights, rows), levels, classes, max_cells
             ),
-            cut(n_rows, n_parts),
+            (row_parts if weights is None else fixed_parts)(n_rows, min_rows),
         )
         for other in others:
             table = _spanning(table, other.levels, other.classes, max_cells)

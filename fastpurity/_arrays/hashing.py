@@ -21,7 +21,7 @@ from ..kernels.encode.hash_table import (
     fill_slots,
 )
 from ..kernels.encode.small_codes import recode
-from .threads import available, blocks, cut, interruptible, run
+from .threads import blocks, cut, interruptible, run, threads_for
 from .tuning import CALL_ROWS, HEAVY_THREAD_ROWS
 
 _SEEDS = np.frombuffer(os.urandom(24), np.uint64) | np.uint64(1)
@@ -74,7 +74,7 @@ def hash_chunks(chunks: Sequence[Chunk]) -> tuple[Array, Array]:
                 dictionary.code(chunk, first - start + block.start, codes[first:last][block])
         return dictionary
 
-    parts = cut(len(codes), min(available(), len(codes) // HEAVY_THREAD_ROWS))
+    parts = cut(len(codes), threads_for(len(codes), HEAVY_THREAD_ROWS))
     known = np.empty((0, ENTRY_WORDS), np.uint64)
     if len(parts) > 1:  # threads that start from the same first entries seldom need their codes translated
         known = code_rows(slice(0, _PRIMER_ROWS), known).entries

@@ -3,6 +3,7 @@
 Numba's own `parallel=True` aborts under several Python threads or after a fork, so this is a plain thread pool.
 """
 
+import math
 import operator
 import os
 import sys
@@ -108,14 +109,22 @@ def cut(n_rows: int, n_parts: int) -> list[slice]:
     return [slice(n_rows * i // n_parts, n_rows * (i + 1) // n_parts) for i in range(n_parts)]
 
 
-def fixed_parts(n_rows: int, min_rows: int, max_parts: int) -> list[slice]:
+def fixed_parts(n_rows: int, min_rows: int) -> list[slice]:
     """For sums of weights, whose last bit depends on where the parts end, and so must not follow the thread count."""
-    return cut(n_rows, max(min(n_rows // min_rows, max_parts), -(-n_rows // CALL_ROWS)))
+    n_shares = n_rows // min_rows
+    n_parts = 1 << math.isqrt(n_shares).bit_length() if n_shares > 1 else 1  # a power of two suits most machines
+    return cut(n_rows, max(n_parts, -(-n_rows // CALL_ROWS)))
+
+
+def threads_for(n_rows: int, min_rows: int = THREAD_ROWS) -> int:
+    """Each thread costs its caller about the same, so the best number grows with the square root of the work."""
+    n_shares = n_rows // min_rows
+    return min(available(), max(math.isqrt(n_shares), 1 + (n_shares > 1)))
 
 
 def row_parts(n_rows: int, min_rows: int = THREAD_ROWS) -> list[slice]:
     """Rows for each thread, for work whose result does not depend on where the parts end."""
-    return cut(n_rows, max(min(available(), n_rows // min_rows), -(-n_rows // CALL_ROWS)))
+    return cut(n_rows, max(threads_for(n_rows, min_rows), -(-n_rows // CALL_ROWS)))
 
 
 def stop_if_abandoned() -> None:

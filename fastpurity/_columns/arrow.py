@@ -70,9 +70,14 @@ def _string_chunk(block: Block, layout: str) -> Chunk:
         return Chunk(FixedWidth(start, width, width, start + width * block.length), block.length, block.owner, validity)
     if layout[0] == "v":
         views, n_buffers = block.buffers[1] + 16 * block.offset, len(block.buffers) - 3
-        buffers = np.array(block.buffers[2 : 2 + n_buffers], np.int64)
-        sizes = np.array((ctypes.c_int64 * n_buffers).from_address(block.buffers[2 + n_buffers]), np.int64)
-        return Chunk(Views(views, views + 16 * block.length, buffers, sizes), block.length, block.owner, validity)
+        starts = np.array([views, *block.buffers[2 : 2 + n_buffers]], np.int64)
+        sizes = [16 * block.length, *(ctypes.c_int64 * n_buffers).from_address(block.buffers[2 + n_buffers])]
+        return Chunk(
+            Views(views, views + sizes[0], np.column_stack([starts, starts + sizes])),
+            block.length,
+            block.owner,
+            validity,
+        )
     dtype = np.dtype(np.int64 if layout.isupper() else np.int32)
     offsets = memory_at(block.buffers[1] + dtype.itemsize * block.offset, block.length + 1, dtype, block.owner)
     return Chunk(

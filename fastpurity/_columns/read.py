@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._arrays.layout import memory_at
+from .._arrays.threads import over_rows
+from .._arrays.tuning import THREAD_ROWS
 from .._numba.decorators import Array
 from ..kernels.encode.transpose import copy_columns
 from .arrow import read_arrow
@@ -35,15 +37,16 @@ class Table(NamedTuple):
     def title(self, position: int) -> str:
         return title_of(self.names[position])
 
-    def read(self, positions: Sequence[int]) -> list[Column]:
-        """Neighbouring columns of a row-major array are copied out together, in one pass."""
-        if self.array is None or not self.is_row_major or positions[-1] - positions[0] >= len(positions):
-            return [read_column(self.source(position), self.title(position)) for position in positions]
-        array = self.array
+    def read(self, positions: Sequence[int]) -> Callable[[int], Column]:
+        """What reads each of these columns. Neighbours in a row-major array are copied out now, in one pass."""
+        array, first = self.array, positions[0]
+        if array is None or not self.is_row_major or positions[-1] - first >= 2 * len(positions):
+            return lambda position: read_column(self.source(position), self.title(position))
         words = memory_at(array.ctypes.data, array.size, f"u{array.itemsize}", array).reshape(array.shape)
-        columns = np.empty((len(positions), self.n_rows), words.dtype)
-        copy_columns(words, positions[0], columns)
-        return [read_vector(column.view(array.dtype), "x") for column in columns]
+        columns = np.empty((positions[-1] - first + 1, self.n_rows), words.dtype)
+        min_rows = max(THREAD_ROWS // len(columns), 1)
+        over_rows(lambda rows: copy_columns(words, first, rows.start, rows.stop, columns), self.n_rows, min_rows)
+        return lambda position: read_vector(columns[position - first].view(array.dtype), "x")
 
     @property
     def has_names(self) -> bool:

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..._arrays.layout import converted
 from ..._arrays.sorting import count_known, sort_together
-from ..._arrays.threads import stop_if_abandoned
+from ..._arrays.threads import over_rows, stop_if_abandoned
 from ..._columns.kinds import Column
 from ..._columns.options import read_leaf_rows, rows_per_leaf
 from ..._columns.ordered import Ordered, as_ordered
@@ -94,7 +95,12 @@ def _mark_by_mdl(is_step: Array, target: Target, wanted: BinLimits | None, is_cu
         min_rows = rows_per_leaf(wanted.leaf_rows, target.n_rows)
         limits = Limits(min(min_rows, target.n_rows), _running_total(target.repeats), np.empty((n_entries, 3)))
     weights = None if target.weights is None else target.weights.astype(np.float64, copy=False)
-    entries = Entries(is_step, target.codes.copy(), weights, weights if target.squares is None else target.squares)
+    entries = Entries(
+        is_step,
+        converted(target.codes, target.codes.dtype),
+        weights,
+        weights if target.squares is None else target.squares,
+    )
     pending, code_of = np.empty((n_entries // 2 + 1, 3), np.int64), np.full(n_classes, -1)
     workspace, n_pending = make_workspace(n_entries // 2, 2 * n_classes), start_cuts(pending, n_entries, n_classes)
     while n_pending:
@@ -109,7 +115,8 @@ def _ends(values: Array, target: Target, binning: Binning, limits: BinLimits | N
     """Where each bin of the sorted, known values ends."""
     n_entries = len(values)
     is_step, is_cut = np.empty(n_entries, bool), np.zeros(n_entries + 1, bool)
-    np.less(values[:-1], values[1:], out=is_step[1:])
+    below, above = values[:-1], values[1:]
+    over_rows(lambda rows: np.less(below[rows], above[rows], out=is_step[1:][rows]), len(above))
     if binning.uses_mdl:
         _mark_by_mdl(is_step, target, limits, is_cut)
     if binning.n_equal > 1 and not np.count_nonzero(is_cut):

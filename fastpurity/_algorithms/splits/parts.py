@@ -17,6 +17,7 @@ from .contest import Goal
 from .histograms import boundary_among, count_rows, mark, merge_histograms, new_node, without_empty
 
 _SURVIVAL = 32  # at worst, about one row in this many survives an even map
+_CHANCE_TIES = 8
 _NEAR_BUCKETS = 1 << 10
 GATHERED_ROWS = 1 << 21  # at a time: they fit any worker, and are scanned before Ctrl-C is missed
 
@@ -25,25 +26,29 @@ class Sample(NamedTuple):
     spread: Array  # values from all over the column
     near: Array  # values from where its best threshold probably lies, if knowing that can save a pass
     n_rows: float
-    n_classes: int
+    classes: Array  # of the part that has most
+    is_untied: bool  # floats with hardly a tie, and classes without weights
 
 
 def take_sample(criterion: int, part: Part) -> Sample:
     rows = part.rows if part.mask is None else part.rows.at(~part.mask)
-    spread, n_rows, n_classes = sample_of(rows.values), len(part.rows.values) * part.n_alike, len(part.classes)
+    spread, n_rows = np.sort(sample_of(rows.values)), len(part.rows.values) * part.n_alike
+    is_untied = spread.dtype.kind == "f" != rows.labels.dtype.kind and rows.weights is None
     near = spread[:0]
-    if part.n_alike > 1 and n_rows > _SURVIVAL * GATHERED_ROWS and n_classes > 1 and len(spread):
+    if part.n_alike > 1 and n_rows > _SURVIVAL * GATHERED_ROWS and len(part.classes) > 1 and len(spread):
         node = new_node(without_empty(count_part([fit_map(spread, _NEAR_BUCKETS)], part).histogram), Goal(criterion))
         boundary, _ = boundary_among(node, np.minimum(mark(node, 0.0), EDGE), 0.0)
-        ordered, reach = np.sort(spread), len(spread) // 50  # 2% of the rows on either side
-        at = int(ordered.searchsorted(boundary.below))
-        near = ordered[max(at - reach, 0) : at + reach] if boundary.gain >= 0 else near
-    return Sample(spread, near, n_rows, n_classes)
+        reach = len(spread) // 50  # 2% of the rows on either side
+        at = int(spread.searchsorted(boundary.below))
+        near = spread[max(at - reach, 0) : at + reach] if boundary.gain >= 0 else near
+    return Sample(
+        spread, near, n_rows, part.classes, is_untied and np.count_nonzero(spread[1:] == spread[:-1]) <= _CHANCE_TIES
+    )
 
 
 def merge_samples(parts: list[Sample]) -> Sample:
-    spread, near, n_rows, n_classes = zip(*parts, strict=True)
-    return Sample(np.concatenate(spread), np.concatenate(near), sum(n_rows), max(n_classes))
+    spread, near, n_rows, lists, _ = zip(*parts, strict=True)
+    return Sample(np.concatenate(spread), np.concatenate(near), sum(n_rows), max(lists, key=len), False)
 
 
 def _buckets(maps: Sequence[BucketMap], part: Part) -> Array:

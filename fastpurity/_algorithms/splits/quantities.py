@@ -16,8 +16,6 @@ from ..._results.split import Split
 from ..._sources.protocol import SomeFeatures
 from ...kernels.score.variance import ABOVE, BELOW, TOTAL_WEIGHT, summarise_values, write_residuals
 
-_PARTS = 8
-
 
 class _Centre(NamedTuple):
     weight: float
@@ -38,7 +36,7 @@ def _centre_of(target: Target) -> _Centre:
         weight, total, widest = summarise_values(values, weights, origin)
         return _Centre(weight, origin + total / weight, 2 * widest)
 
-    return _merge_centres(run(of_part, fixed_parts(len(target.codes), 2 * THREAD_ROWS, _PARTS)))
+    return _merge_centres(run(of_part, fixed_parts(len(target.codes), THREAD_ROWS)))
 
 
 def _as_residuals(mean: float, scale: float, target: Target) -> Target:

@@ -32,6 +32,7 @@ from .parts import (
     recount_part,
     take_sample,
 )
+from .untied import search_untied
 
 MIN_BUCKETS = 32  # fewer prune too little
 _MAX_WORDS = 1 << 20  # in the histograms of all columns that share a pass, unless that leaves each under MIN_BUCKETS
@@ -101,12 +102,18 @@ def search_buckets(goal: Goal, outline: Outline, column: Ordered, scan_whole: Wh
     """`scan_whole` is the way out for rows in memory, where buckets do not pay."""
     n_rows = outline.n_rows
     (sample,) = yield [Pass(partial(take_sample, goal.criterion), merge_samples, is_sample=True)]
-    spread, near, n_expected, n_classes = sample or Sample(column.values, column.values, 0, 2)
+    spread, near, n_expected, classes, is_untied = sample or Sample(
+        column.values, column.values, 0, np.arange(2), False
+    )
+    n_classes = len(classes)
     # The bound tells buckets from noise once they hold well under sqrt(n) rows. Each costs a count per class.
     n_buckets = min(8 * math.isqrt(int(n_expected)), int(n_expected) // (4 * n_classes), _n_buckets(outline, n_classes))
     if n_rows and n_buckets < MIN_BUCKETS:
         return (yield [scan_whole])[0]
     n_buckets = max(n_buckets, MIN_BUCKETS)
+    if is_untied and n_rows and n_rows < 1 << 32:
+        if found := (yield from search_untied(goal, column, classes, spread, n_buckets, n_rows)):
+            return found[0]
     maps = [fit_map(each, n_buckets // 2) for each in (spread, near)] if len(near) else [fit_map(spread, n_buckets)]
     ((classes, histogram),) = yield [Pass(partial(count_part, maps), merge_counted)]
     node, wanted, n_before = (

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Self, cast
 
-from ..._arrays.threads import Result, available, fixed_parts, interruptible, row_parts, run
-from ..._arrays.tuning import THREAD_ROWS
+from ..._arrays.threads import Result, at_most, available, cut, fixed_parts, interruptible, row_parts, run, threads_for
+from ..._arrays.tuning import HEAVY_THREAD_ROWS, THREAD_ROWS
 from ..._columns.kinds import Column
 from ..._columns.libraries import library
 from ..._columns.ordered import as_ordered
@@ -17,9 +17,9 @@ from ..._columns.target import Target
 from ..._numba.decorators import Array
 from ..protocol import ColumnTask, Outline, Part, Pass, Plan, Rows, Summary, Whole
 
-_THREADED_COLUMN = 1 << 13  # rows; shorter columns spend their time holding the GIL
-_COPIED_BYTES = 32  # of each row of a row-major table at a time
-_WEIGHTED_PARTS = 8
+_THREAD_COLUMN = 1 << 14  # rows of a column for each thread; with fewer, the threads queue for the GIL
+_COPIED_BYTES = 32  # of each row of a row-major table, for each thread at a time
+_COPIED_VALUES = 1 << 20  # or as many columns as hold these
 
 
 @contextmanager
@@ -39,19 +39,21 @@ def progress_bar(total: int, wanted: bool, unit: str = "column") -> Iterator[Cal
 
 
 def _map_columns(task: ColumnTask[Result], table: Table, features: list[Feature]) -> list[Result]:
-    if len(features) == 1:
-        return [task(features[0], read_column(table.source(features[0].position), features[0].title))]
-    width = 1
+    if len(features) <= 1:
+        return [task(each, read_column(table.source(each.position), each.title)) for each in features]
+    n_threads = min(available(), max(table.n_rows // _THREAD_COLUMN, 1 + (2 * table.n_rows >= _THREAD_COLUMN)))
+    width = len(features)
     if table.array is not None and table.is_row_major:
-        width = max(min(_COPIED_BYTES // table.array.itemsize, -(-len(features) // (4 * available()))), 1)
-    groups = [features[start : start + width] for start in range(0, len(features), width)]
+        width = n_threads * max(_COPIED_BYTES // table.array.itemsize, _COPIED_VALUES // max(table.n_rows, 1))
 
-    def on_group(group: list[Feature]) -> list[Result]:
-        return list(map(task, group, table.read([feature.position for feature in group])))
+    def on_wave(wave: list[Feature]) -> list[Result]:
+        read = table.read([feature.position for feature in wave])
+        if n_threads == 1 or len(wave) < threads_for(table.n_rows, HEAVY_THREAD_ROWS):  # each column does better alone
+            return [task(feature, read(feature.position)) for feature in wave]
+        with at_most(n_threads):
+            return run(lambda feature: task(feature, read(feature.position)), wave)
 
-    # With fewer groups than threads, it is better that each column uses them all.
-    across = table.n_rows >= _THREADED_COLUMN and len(groups) >= available()
-    return [result for results in (run(on_group, groups) if across else map(on_group, groups)) for result in results]
+    return [result for some in cut(len(features), -(-len(features) // width)) for result in on_wave(features[some])]
 
 
 def map_columns(task: ColumnTask[Result], table: Table, features: list[Feature]) -> list[Result]:
@@ -60,7 +62,7 @@ def map_columns(task: ColumnTask[Result], table: Table, features: list[Feature])
 
 def _parts_of(rows: Rows, classes: Array) -> list[Part]:
     n_rows = len(rows.values)
-    spans = row_parts(n_rows) if rows.weights is None else fixed_parts(n_rows, 2 * THREAD_ROWS, _WEIGHTED_PARTS)
+    spans = row_parts(n_rows) if rows.weights is None else fixed_parts(n_rows, THREAD_ROWS)
     return [Part(rows.at(span), classes) for span in spans]
 
 

@@ -12,6 +12,7 @@ from numba import types
 from ..._numba.decorators import Array, Body, by_type, kernel, step
 from ..._numba.intrinsics import (
     address_of,
+    array_at,
     distance,
     greater,
     is_outside,
@@ -41,7 +42,7 @@ _COPIES = 4
 _COPY_STRIDE = SOME_CELLS + 16  # a power of two would make the copies alias in the cache
 _COPIES_SIZE = _COPIES * _COPY_STRIDE
 _MAX_COPIED_ROWS = 1 << 30  # the copies count in 32 bits
-_AHEAD = 4096  # bytes: one page
+_AHEAD = 8192  # bytes: two pages
 
 
 @by_type
@@ -92,10 +93,14 @@ def count_each(x: Array | None, y: Array, grid: Grid, weights: Array | None, cou
 
 
 @step
+def _read_both_ahead(x: Array | None, y: Array, row: int, n_rows: int) -> None:
+    read_ahead(x, row, n_rows)
+    read_ahead(y, row, n_rows)
+
+
+@step
 def _locate_stride(x: Array | None, y: Array, start: int, grid: Grid, cells: Array) -> bool:
     """Write the cells of _STRIDE rows, with vectors. Returns whether any is outside the grid."""
-    read_ahead(x, start, _STRIDE)
-    read_ahead(y, start, _STRIDE)
     strays = False
     for i in range(_STRIDE):
         cells[i], outside = _locate(x, y, np.uint64(start + i), grid)
@@ -111,6 +116,7 @@ def count_few(x: Array | None, y: Array, grid: Grid, counts: Array) -> int:
     while done + WIDE_LANES <= len(y):
         n_rows = lesser(len(y) - done, _BLOCK) & -WIDE_LANES
         for start in range(0, n_rows, _STRIDE):
+            _read_both_ahead(x, y, done + start, _STRIDE)
             strays |= _locate_stride(x, y, done + start, grid, window(cells, start, _BLOCK))
         if strays:
             break
@@ -129,6 +135,7 @@ def weigh_few(x: Array | None, y: Array, grid: Grid, weights: Array, counts: Arr
     cells, sums = stack_array(_STRIDE, np.uint64), stack_array(_WEIGHED_FLOATS, np.float64)
     done = 0
     while done + _STRIDE <= len(y) and not _locate_stride(x, y, done, grid, cells):
+        _read_both_ahead(x, y, done, _STRIDE)
         read_ahead(weights, done, _STRIDE)
         for cell in range(len(counts)):
             lanes = window(sums, cell * LANE_FLOATS, _WEIGHED_FLOATS)
@@ -141,24 +148,62 @@ def weigh_few(x: Array | None, y: Array, grid: Grid, weights: Array, counts: Arr
     return _count_from(done, x, y, grid, weights, counts)
 
 
+@step
+def _add_to_copies(cells: Array, i: int, copies: Array) -> None:
+    first, second, third, fourth, one = cells[i], cells[i + 1], cells[i + 2], cells[i + 3], np.uint32(1)
+    copies[first] += one
+    copies[second + _COPY_STRIDE] += one
+    copies[third + 2 * _COPY_STRIDE] += one
+    copies[fourth + 3 * _COPY_STRIDE] += one
+
+
 @kernel
 def count_some(x: Array | None, y: Array, grid: Grid, counts: Array) -> int:
     """Up to SOME_CELLS: neighbouring rows go to different copies of the table, so that repeats do not stall."""
     copies, cells = stack_array(_COPIES_SIZE, np.uint32), stack_array(_STRIDE, np.uint16)
-    done, one = 0, np.uint32(1)
+    done = 0
     for i in range(_COPIES_SIZE):
         copies[i] = 0
     while done + _STRIDE <= lesser(len(y), _MAX_COPIED_ROWS) and not _locate_stride(x, y, done, grid, cells):
-        for i in range(0, _STRIDE, _COPIES):
-            first, second, third, fourth = cells[i], cells[i + 1], cells[i + 2], cells[i + 3]
-            copies[first] += one
-            copies[second + _COPY_STRIDE] += one
-            copies[third + 2 * _COPY_STRIDE] += one
-            copies[fourth + 3 * _COPY_STRIDE] += one
+        for i in range(0, _STRIDE, 2 * _COPIES):
+            _read_both_ahead(x, y, done + i, 2 * _COPIES)  # bit by bit, so that memory works while the rows are counted
+            _add_to_copies(cells, i, copies)
+            _add_to_copies(cells, i + _COPIES, copies)
         done += _STRIDE
     for copy in range(_COPIES):
         for cell in range(len(counts)):
             counts[cell] += copies[copy * _COPY_STRIDE + cell]
+    return _count_from(done, x, y, grid, None, counts)
+
+
+@step
+def _add_pair(pair: int, low_bytes: Array, counts: Array) -> None:
+    low_bytes[pair] = low_byte = np.uint8(low_bytes[pair] + 1)
+    if low_byte == 0:
+        counts[pair & 255] += 256
+        counts[pair >> 8] += 256
+
+
+@kernel
+def count_by_twos(x: Array | None, y: Array, grid: Grid, low_bytes: Array, counts: Array) -> int:
+    """Up to BYTE_CODES, in many rows: counts two rows with each write, in the zeroed square `low_bytes`."""
+    cells, done = stack_array(_STRIDE, np.uint8), 0
+    pairs = array_at(address_of(cells), (_STRIDE // 2,), np.uint16)
+    while done + _STRIDE <= len(y) and not _locate_stride(x, y, done, grid, cells):
+        for i in range(0, len(pairs), 4):
+            _read_both_ahead(x, y, done + 2 * i, 8)
+            first, second, third, fourth = pairs[i], pairs[i + 1], pairs[i + 2], pairs[i + 3]
+            _add_pair(first, low_bytes, counts)
+            _add_pair(second, low_bytes, counts)
+            _add_pair(third, low_bytes, counts)
+            _add_pair(fourth, low_bytes, counts)
+        done += _STRIDE
+    for cell in range(len(counts)):
+        row, total = window(low_bytes, cell * BYTE_CODES, len(low_bytes)), 0
+        for other in range(len(counts)):
+            counts[other] += row[other]
+            total += row[other]
+        counts[cell] += total
     return _count_from(done, x, y, grid, None, counts)
 
 

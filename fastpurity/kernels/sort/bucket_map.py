@@ -6,10 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._numba.decorators import Array, kernel, step
-from ..._numba.intrinsics import bit_length, bits_of, distance, greater, lesser, signed, window
+from ..._numba.intrinsics import bits_of, distance, greater, lesser, signed, stack_array, window
 from ..._numba.keys import HIGHEST_KEY, LOWEST_KEY, order_key, value_of
-from ..._numba.vectors import LANES, lanes_within
+from ..._numba.simd import compress, count_true, lane_numbers, load_where, store
 from ..base.values import Value, roughly
+
+_LANES = 16
+_NEAR_ROWS = 1 << 12
+_NEAR_ROOM = _NEAR_ROWS + _LANES
 
 
 class BucketMap(NamedTuple):
@@ -64,17 +68,21 @@ def fit_buckets(sample: Array, n_buckets: int, distinct: Array) -> BucketMap:
     return BucketMap(knee, low, high, shift, mode, signed(distance(low, high) >> np.uint64(shift)) + 3)
 
 
+@step
+def bucket_at(value: float, bucket_map: BucketMap) -> int:
+    knee, low, high, shift, mode, _ = bucket_map
+    bucket = signed(distance(low, lesser(greater(_spread(value, knee), low), high)) >> np.uint64(shift))
+    return bucket + (value >= mode) + (value > mode)
+
+
 @kernel
 def assign_buckets(values: Array, bucket_map: BucketMap, buckets: Array) -> None:
-    knee, low, high, shift, mode, missing = bucket_map
     for i in range(len(values)):
-        value = roughly(values[i])
-        bucket = signed(distance(low, lesser(greater(_spread(value, knee), low), high)) >> np.uint64(shift))
-        buckets[i] = bucket + (value >= mode) + (value > mode) if values[i] == values[i] else missing
+        buckets[i] = bucket_at(roughly(values[i]), bucket_map) if values[i] == values[i] else bucket_map.missing
 
 
 @step
-def _open_stretch(is_open: Array) -> tuple[int, int]:
+def open_stretch(is_open: Array) -> tuple[int, int]:
     """Where the open buckets start and how far they reach, going round so as to leave out the widest gap."""
     first, widest, previous = 0, 0, -1
     for position in range(2 * len(is_open)):
@@ -89,16 +97,18 @@ def _open_stretch(is_open: Array) -> tuple[int, int]:
 @kernel
 def open_rows(buckets: Array, is_open: Array, rows: Array) -> int:
     """List the rows of the open buckets, and return their number. The last place of `rows` is spare."""
-    first, reach = _open_stretch(is_open)
-    found = np.uint64(0)
-    for start in range(0, len(buckets), LANES):
-        block = window(buckets, start, start + LANES)
-        lanes = lanes_within(block, first, reach) if len(block) == LANES else ~(~np.uint64(0) << np.uint64(len(block)))
-        while lanes:
-            rest = lanes & (lanes - np.uint64(1))
-            lane = np.uint64(bit_length(lanes ^ rest) - 1)
-            rows[lesser(found, len(rows) - 1)] = start + signed(lane)
-            found, lanes = found + np.uint64(is_open[block[lane]]), rest
+    first, reach = open_stretch(is_open)
+    near, found = stack_array(_NEAR_ROOM, np.uint32), np.uint64(0)
+    for start in range(0, len(buckets), _NEAR_ROWS):
+        block, n_near = window(buckets, start, start + _NEAR_ROWS), 0
+        for i in range(0, len(block), _LANES):
+            places = lane_numbers(_LANES) + i
+            are_near = (load_where(block, i, places < len(block), 0) - first <= reach) & (places < len(block))
+            store(near, n_near, compress(are_near, places))
+            n_near += count_true(are_near)
+        for i in range(n_near):
+            rows[lesser(found, len(rows) - 1)] = start + near[i]
+            found += np.uint64(is_open[block[near[i]]])
     return signed(lesser(found, len(rows) - 1))
 
 
