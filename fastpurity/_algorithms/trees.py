@@ -11,7 +11,7 @@ from .._arrays.threads import available, run, stop_if_abandoned
 from .._numba.decorators import Array
 from ..kernels.base.workspace import make_workspace
 from ..kernels.node.table import prepare_table
-from ..kernels.tree.export import export_tree
+from ..kernels.tree.export import Nodes, export_tree
 from ..kernels.tree.grow import MAX_LEVELS, SPLIT, UNSEARCHED, Frontier, Growth, Stopping, Training, grow_splits, plant
 
 _CALL_VALUES = 1 << 25  # rows times columns that one call searches, about a tenth of a second's worth
@@ -55,12 +55,11 @@ class Grower:
 
         n_nodes, width = 2 * progress[2] - 1, max(data.n_classes, 1)
         if len(self._nodes) < n_nodes:
-            self._nodes, self._values = (
-                np.zeros(n_nodes * 9 // 8, self._nodes.dtype),
-                np.empty((n_nodes * 9 // 8, width)),
-            )
+            room = n_nodes * 9 // 8 + 1  # the field of a single record would count as contiguous, and compile again
+            self._nodes, self._values = np.zeros(room, self._nodes.dtype), np.empty((room, width))
         nodes, values, middles = self._nodes[:n_nodes], self._values[:n_nodes], np.empty(n_nodes, np.int32)
-        depth = export_tree(data, growth, nodes, values, middles, self._workspace)
+        fields = Nodes._make(self._nodes[name] for name in Nodes._fields)
+        depth = export_tree(data, growth, fields, values, middles, self._workspace)
         return Grown(nodes, values, optional_rows(self._left_levels, middles), depth)
 
     def _grow_together(self, stopping: Stopping, growth: Growth, seed: int, budget: int) -> int:

@@ -6,8 +6,11 @@ It is taken from the loaded code, not from source files, which a zipped or froze
 import hashlib
 from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
+
+import numpy as np
 
 _PACKAGE = __name__.partition(".")[0]
 
@@ -28,7 +31,16 @@ def _names_in(code: CodeType) -> Iterator[str]:
             yield from _names_in(constant)
 
 
-def _without_address(value: Any) -> object:
+def _portable(value: Any) -> object:
+    """Without an address or a location, or what print options and another machine's logarithm would change."""
+    if isinstance(value, np.ndarray):
+        return (
+            value.dtype.str,
+            value.shape,
+            value.astype(np.float32 if value.dtype.kind == "f" else value.dtype).tobytes(),
+        )
+    if isinstance(value, Path):
+        return value.name
     value = type(value) if type(value).__repr__ is object.__repr__ else value
     return (value.__module__, value.__qualname__) if hasattr(value, "__qualname__") else value
 
@@ -46,7 +58,7 @@ def _read(definition: FunctionType | type) -> tuple[str, list[FunctionType | typ
         own = list(_flattened(definition.__code__, definition.__doc__)), definition.__defaults__
         used = [definition.__globals__.get(name) for name in _names_in(definition.__code__)]
     used = [getattr(value, "__wrapped__", value) for value in used if not isinstance(value, ModuleType | None)]
-    named = list(map(_without_address, used))
+    named = list(map(_portable, used))
     ours = [each for each in used if isinstance(each, FunctionType | type) and each.__module__.startswith(_PACKAGE)]
     return repr((definition.__module__, definition.__qualname__, own, named)), ours
 

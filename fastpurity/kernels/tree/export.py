@@ -1,5 +1,7 @@
 """A grown tree in scikit-learn's layout: each node comes before its left branch, and that before its right."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ..._numba.decorators import Array, kernel, step
@@ -10,6 +12,19 @@ from ..score.criteria import GINI, class_term
 from .grow import LEAF, Growth, Training
 
 _NO_CHILD, _UNDEFINED = -1, -2  # scikit-learn's marks for a leaf
+
+
+class Nodes(NamedTuple):
+    """Views of the fields of scikit-learn's records, so that the kernel does not depend on their layout."""
+
+    left_child: Array
+    right_child: Array
+    feature: Array
+    n_node_samples: Array
+    threshold: Array
+    impurity: Array
+    weighted_n_node_samples: Array
+    missing_go_to_left: Array
 
 
 @step
@@ -47,53 +62,54 @@ def _finish_classes(value: Array, weight: float, criterion: int) -> float:
     return greater(1 - terms if criterion == GINI else terms, 0.0)
 
 
-@kernel
-def export_tree(data: Training, growth: Growth, nodes: Array, values: Array, middles: Array, workspace: Array) -> int:
-    """Fill the nodes, their values, and the middle of each one's split. Returns the depth of the tree."""
-    splits, n_rows = growth.splits, growth.splits[0].stop
-    spans, free = take(workspace, (len(nodes), 2), np.uint32)
-    positions, free = take(free, len(nodes), np.uint32)
-    waiting, free = take(free, len(nodes), np.uint32)  # nodes whose right branches are still to come
-    position, start, stop, n_waiting, depth = splits[0].right, 0, n_rows, 0, 0
-    for i in range(len(nodes)):
-        node, split = nodes[i], splits[np.uint64(position)]
-        positions[i], spans[i, 0], spans[i, 1], node.n_node_samples = position, start, stop, stop - start
-        middles[i] = split.middle
+@step
+def _link(splits: Array, nodes: Nodes, middles: Array, spans: Array, free: Array) -> int:
+    """Write the tree's shape and each node's stretch of rows. Returns its depth."""
+    waiting, _ = take(free, (len(middles), 2), np.uint32)  # nodes whose right branches are to come, and those
+    position, start, stop, n_waiting, depth = splits[0].right, 0, splits[0].stop, 0, 0
+    for i in range(len(middles)):
+        split = splits[np.uint64(position)]
+        spans[i, 0], spans[i, 1], nodes.n_node_samples[i], middles[i] = start, stop, stop - start, split.middle
         if position != LEAF:
-            node.left_child, node.feature, node.threshold = i + 1, split.column, split.threshold
-            node.missing_go_to_left, depth = split.missing_left, greater(depth, split.depth + 1)
-            waiting[np.uint64(n_waiting)], n_waiting, position, stop = i, n_waiting + 1, split.left, split.middle
+            nodes.left_child[i], nodes.feature[i], nodes.threshold[i] = i + 1, split.column, split.threshold
+            nodes.missing_go_to_left[i], depth = split.missing_left, greater(depth, split.depth + 1)
+            waiting[np.uint64(n_waiting), 0], waiting[np.uint64(n_waiting), 1] = i, split.right
+            n_waiting, position, stop = n_waiting + 1, split.left, split.middle
             continue
-        node.left_child, node.right_child, node.feature, node.threshold = _NO_CHILD, _NO_CHILD, _UNDEFINED, _UNDEFINED
-        node.missing_go_to_left = False
+        nodes.left_child[i] = nodes.right_child[i] = _NO_CHILD
+        nodes.feature[i], nodes.threshold[i], nodes.missing_go_to_left[i] = _UNDEFINED, _UNDEFINED, False
         if n_waiting:
             n_waiting -= 1
-            parent = waiting[np.uint64(n_waiting)]
-            nodes[parent].right_child = i + 1
-            position, start, stop = splits[positions[parent]].right, middles[parent], spans[parent, 1]
+            parent, position = waiting[np.uint64(n_waiting), 0], waiting[np.uint64(n_waiting), 1]
+            nodes.right_child[parent], start, stop = i + 1, middles[parent], spans[parent, 1]
+    return depth
 
-    for i in range(len(nodes) - 1, -1, -1):  # `impurity` holds a node's weighted squares until its parent has read them
-        node, value = nodes[i], values[i]
-        if positions[i] == LEAF:
+
+@kernel
+def export_tree(data: Training, growth: Growth, nodes: Nodes, values: Array, middles: Array, workspace: Array) -> int:
+    """Fill the first nodes, their values, and the middle of each one's split. Returns the depth of the tree."""
+    spans, free = take(workspace, (len(middles), 2), np.uint32)
+    depth = _link(growth.splits, nodes, middles, spans, free)
+    weights, impurities = nodes.weighted_n_node_samples, nodes.impurity  # which first hold the weighted squares
+    for done in range(len(middles)):
+        i = np.uint64(len(middles) - 1 - done)
+        value, left, right = values[i], i + np.uint64(1), np.uint64(nodes.right_child[i])
+        if nodes.left_child[i] == _NO_CHILD:
             rows = window(growth.rows, spans[i, 0], spans[i, 1])
-            node.weighted_n_node_samples, node.impurity = _summarise_leaf(data, rows, growth.weights, value)
+            weights[i], impurities[i] = _summarise_leaf(data, rows, growth.weights, value)
             continue
-        left, right = nodes[i + 1], nodes[np.uint64(node.right_child)]
-        node.weighted_n_node_samples = left.weighted_n_node_samples + right.weighted_n_node_samples
+        weights[i] = weights[left] + weights[right]
         if is_quantity(data.y):
-            gap, share = (
-                values[node.right_child, 0] - values[i + 1, 0],
-                right.weighted_n_node_samples / node.weighted_n_node_samples,
-            )
-            value[0] = values[i + 1, 0] + share * gap
-            node.impurity = left.impurity + right.impurity + left.weighted_n_node_samples * share * gap * gap
+            gap, share = values[right, 0] - values[left, 0], weights[right] / weights[i]
+            value[0] = values[left, 0] + share * gap
+            impurities[i] = impurities[left] + impurities[right] + weights[left] * share * gap * gap
         else:
-            on_left, on_right = values[i + 1], values[np.uint64(node.right_child)]
+            on_left, on_right = values[left], values[right]
             for c in range(len(value)):
                 value[c] = on_left[c] + on_right[c]
-    for i in range(len(nodes)):
-        weight = nodes[i].weighted_n_node_samples
-        nodes[i].impurity = (
-            nodes[i].impurity / weight if is_quantity(data.y) else _finish_classes(values[i], weight, data.criterion)
+    for i in range(len(middles)):
+        weight = weights[i]
+        impurities[i] = (
+            impurities[i] / weight if is_quantity(data.y) else _finish_classes(values[i], weight, data.criterion)
         )
     return depth
