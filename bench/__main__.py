@@ -2,9 +2,9 @@
 
 import argparse
 
-from . import cluster, growth, races, report, startup
+from . import cluster, growth, races, report, startup, threads
 
-OWN_METHODS = {"growth": growth, "startup": startup, "cluster": cluster}
+OWN_METHODS = {"growth": growth, "startup": startup, "threads": threads, "cluster": cluster}
 
 
 def main():
@@ -13,9 +13,12 @@ def main():
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("-k", metavar="EXPRESSION", help="time only the workloads that match")
     choice.add_argument("--publish", action="store_true", help="rewrite the suite's section of docs/performance.md")
+    choice.add_argument("--quick", action="store_true", help="only check, on small input, that all peers agree with us")
     arguments, pytest_options = parser.parse_known_args()
     suite = arguments.suite
 
+    if arguments.quick:
+        parser.exit(races.check_agreement(pytest_options))
     if suite in OWN_METHODS:
         if arguments.k or pytest_options:
             parser.error(f"{suite} runs whole, without pytest-benchmark")

@@ -2,34 +2,25 @@
 
 from functools import partial
 
-import numba
 import numpy as np
 import pandas as pd
 from skimage import filters, morphology
 
 import fastpurity as fp
 
-from . import data, peers
+from . import data, peers, recipes
 from .registry import Race, register
 
 add = partial(register, "arrays")
 
 
-@numba.njit
-def plain_blocks(blocks):
-    out = np.empty(len(blocks))
-    for i in range(len(blocks)):
-        out[i] = peers.plain_entropy(blocks[i], 256)
-    return out
-
-
 def byte_blocks():
-    blocks = data.labels((1 << 18, 256), 256, np.uint8)
-    return Race(lambda: fp.entropy(blocks, axis=1), {"plain @njit loop": lambda: plain_blocks(blocks)})
+    blocks = data.labels((data.fewer(1 << 18), 256), 256, np.uint8)
+    return Race(lambda: fp.entropy(blocks, axis=1), {"a plain loop": lambda: recipes.block_entropies(blocks, 256)})
 
 
 def softmax(shape):
-    p = np.exp(np.random.default_rng(0).standard_normal(shape, np.float32))
+    p = np.exp(np.random.default_rng(0).standard_normal([data.fewer(n, 1000) for n in shape], np.float32))
     p /= p.sum(1, keepdims=True)
     theirs = {
         "NumPy": lambda: -(p * np.log2(p)).sum(1),
@@ -57,15 +48,16 @@ def frame_columns(n_rows):
 
 
 def texture():
-    image, disk = data.labels((1024, 1024), 256, np.uint8), morphology.disk(5)
+    image, disk = data.labels((data.fewer(1024, 64), 1024), 256, np.uint8), morphology.disk(5)
     return Race(lambda: fp.local_impurity(image, disk), {"scikit-image": lambda: filters.rank.entropy(image, disk)})
 
 
 def along_a_file(window=1024):
-    content, footprint = data.labels(10_000_000, 256, np.uint8), np.ones((1, window), np.uint8)
+    content, footprint = data.labels(10 * data.MILLION, 256, np.uint8), np.ones((1, window), np.uint8)
     return Race(
         lambda: fp.rolling_impurity(content, window),
         {"scikit-image": lambda: filters.rank.entropy(content[None], footprint)[0, window // 2 : 1 - window // 2]},
+        recipes={"a plain loop": lambda: recipes.rolling_entropy(content, window, 256)},
     )
 
 
@@ -73,6 +65,6 @@ add("entropy(axis=1): 64 MB in blocks of 256 bytes", 2, byte_blocks)
 add("entropy_from_counts: 5M x 10 float32", 2, softmax, (5_000_000, 10))
 add("entropy_from_counts: 2k x 50k float32", 2, softmax, (2_000, 50_000))
 add("entropy: a string of 20 characters", 1, short_string)
-add("entropy(axis=0): a frame of 1M x 12", 1, frame_columns, 1_000_000)
+add("entropy(axis=0): a frame of 1M x 12", 1, frame_columns, data.MILLION)
 add("local_impurity: 1024 x 1024, a disk of 5", 40, texture)
 add("rolling_impurity: 10M bytes, a window of 1,024", 200, along_a_file)

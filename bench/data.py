@@ -1,14 +1,34 @@
 """Seeded inputs."""
 
+import os
+
 import numpy as np
+
+QUICK = "FASTPURITY_QUICK"  # in the environment, it shrinks every input
+
+
+def fewer(n, at_most=10_000):
+    return min(n, at_most) if QUICK in os.environ else n
+
+
+MILLION = fewer(1_000_000)
 
 
 def labels(n_rows, n_classes, dtype=np.int64, seed=0):
     return np.random.default_rng(seed).integers(0, n_classes, n_rows).astype(dtype)
 
 
+def uneven(n_rows, n_classes, dtype=np.int64, seed=0):
+    """Labels by Zipf's law: the second commonest is half as common as the first, the third a third."""
+    rng, shares = np.random.default_rng(seed), 1 / np.arange(1, n_classes + 1)
+    return rng.choice(rng.permutation(n_classes).astype(dtype), n_rows, p=shares / shares.sum())
+
+
 def words(n_rows, n_distinct):
-    return np.array([f"category_{i}" for i in range(n_distinct)])[labels(n_rows, n_distinct)]
+    """Of 5 to 18 letters, and unevenly common."""
+    rng = np.random.default_rng(3)
+    vocabulary = ["".join(map(chr, rng.integers(97, 123, length))) for length in rng.integers(5, 19, n_distinct)]
+    return np.array(vocabulary)[uneven(n_rows, n_distinct)]
 
 
 def weights(n_rows):

@@ -1,4 +1,4 @@
-"""What a user would write without fastpurity. Each returns the value that fastpurity must agree with."""
+"""What a user would write with other libraries. Each returns the value that fastpurity must agree with."""
 
 import math
 from collections import Counter
@@ -6,7 +6,6 @@ from collections import Counter
 import duckdb
 import fast_histogram
 import lightgbm
-import numba
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -39,17 +38,6 @@ def counter_recipe(labels):
     return -sum(count / len(labels) * math.log2(count / len(labels)) for count in Counter(labels).values())
 
 
-@numba.njit
-def plain_entropy(labels, n_classes):
-    counts, entropy = np.zeros(n_classes, np.int64), 0.0
-    for label in labels:
-        counts[label] += 1
-    for count in counts:
-        if count:
-            entropy -= count / len(labels) * math.log2(count / len(labels))
-    return entropy
-
-
 def counters(y, n_classes, criterion):
     """The usual ways to the impurity of integer labels. Wrapping `y` for Arrow and DuckDB is not timed."""
     column, database = pa.array(y), duckdb.connect()
@@ -73,14 +61,6 @@ def stump(x, y, criterion="entropy", weights=None):
     tree = kind(max_depth=1, criterion=criterion).fit(x.reshape(len(x), -1), y, weights).tree_
     sizes = tree.weighted_n_node_samples
     return tree.impurity[0] - sizes[1:] @ tree.impurity[1:] / sizes[0]
-
-
-def gini_recipe(x, y):
-    """The best Gini gain of 0/1 labels, in a few lines of NumPy."""
-    order, n = x.argsort(), len(x)
-    ones, sizes, x = y[order].cumsum(), np.arange(1.0, n), x[order]
-    gains = (ones[:-1] - sizes * (ones[-1] / n)) ** 2 / (sizes * (n - sizes))
-    return 2 * gains[x[:-1] < x[1:]].max()
 
 
 def lightgbm_stump(x, y):

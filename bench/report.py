@@ -12,6 +12,7 @@ import psutil
 
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
 CHART = PAGE.parent / "images" / "performance.svg"
+_LISTED = 12
 PACKAGES = ["numba", "numpy", "scipy", "scikit-learn", "pandas", "polars", "pyarrow", "duckdb", "lightgbm", "dask"]
 
 
@@ -48,14 +49,21 @@ def machine():
     )
 
 
+def against(row, side):
+    if side not in row.seconds:
+        return ""
+    ratio, target = verdict(row.ratio(side), row.targets[side])
+    return f"{ratio} {row.names[side]}" + f"; target {target}" * bool(target)
+
+
 def targets(rows):
     def cells(row):
         seconds = row.seconds
         reading = seconds["fastpurity"] / seconds["reading"] if "reading" in seconds else None
         ours = ms(seconds["fastpurity"]), ms(seconds.get("one thread"))
-        return [row.name, *ours, row.peer, ms(seconds["peer"]), *verdict(row.ratio, row.target), times(reading)]
+        return [row.name, *ours, against(row, "peer"), against(row, "recipe"), times(reading)]
 
-    headings = ["Work", "All cores, ms", "One core, ms", "Fastest peer", "ms", "Ratio", "Target", "Time over reading"]
+    headings = ["Work", "ms", "One thread, ms", "Against the peer", "Against a few lines", "Time over reading"]
     columns = [column for column in zip(headings, *map(cells, rows), strict=True) if any(column[1:])]
     headings, *lines = zip(*columns, strict=True)
     return table(headings, lines)
@@ -64,7 +72,7 @@ def targets(rows):
 def cells(rows):
     def line(row):
         ours, theirs = ms(row.seconds["fastpurity"]), ms(row.seconds["peer"])
-        return [row.name, ours, row.peer, theirs, times(row.ratio), number(row.peak_bytes / 1e6)]
+        return [row.name, ours, row.names["peer"], theirs, times(row.ratio()), number(row.peak_bytes / 1e6)]
 
     return table(["Work", "ms", "Fastest peer", "ms", "Ratio", "Peak MB"], map(line, rows))
 
@@ -78,7 +86,7 @@ def sweep(rows):
     sizes = list(dict.fromkeys(size for by_size in groups.values() for size in by_size))
 
     def spread(group):
-        ratios = [row.ratio for row in group]
+        ratios = [row.ratio() for row in group]
         return f"{times(median(ratios))} ({times(min(ratios))})" if ratios else ""
 
     def line(function, by_size):
@@ -86,23 +94,27 @@ def sweep(rows):
         return [f"`{function}`", *(spread(by_size.get(size, ())) for size in sizes), number(peak / 1e6)]
 
     summary = table(["Function", *sizes, "Peak MB at 1M"], [line(*item) for item in groups.items()])
-    slower = sorted((row for row in rows if row.ratio < 1), key=lambda row: row.ratio)
+    slower = sorted((row for row in rows if row.ratio() < 1), key=lambda row: row.ratio())
     large = [row for row in slower if ": 100," not in row.name]
-    losses = f"A peer wins {len(slower)} of the {len(rows)} cells, and {len(large)} from 10k rows on."
-    return "\n\n".join([summary, losses, cells(large)] if large else [summary, losses])
+    losses = (
+        f"A peer wins {len(slower)} of the {len(rows)} cells, and {len(large)} from 10k rows on. The worst of those:"
+    )
+    return "\n\n".join([summary, losses, cells(large[:_LISTED])] if large else [summary, losses])
 
 
 def draw(rows):
     from matplotlib import figure, rc_context
 
-    rows = [row for row in rows if row.target and "gini" not in row.name]
+    rows = [row for row in rows if "peer" in row.seconds and "gini" not in row.name]
     ax = figure.Figure(figsize=(8.5, 0.9 + 0.24 * len(rows)), layout="constrained").subplots()
-    bars = ax.barh([row.name for row in rows], [row.ratio for row in rows], log=True)
-    ax.bar_label(bars, [times(row.ratio) for row in rows], padding=4)
-    ax.plot([row.target for row in rows], range(len(rows)), "k|", markersize=11, label="target")
-    ax.set(xlabel="times faster than the fastest peer", xlim=(0.8, None), ylim=(len(rows) - 0.4, -0.6))
+    over_library = [row.ratio() for row in rows]
+    over_any = [min(row.ratio(side) for side in ("peer", "recipe") if side in row.seconds) for row in rows]
+    ax.barh([row.name for row in rows], over_library, log=True, color="#c6dbef", label="the fastest library")
+    bars = ax.barh([row.name for row in rows], over_any, color="#2171b5", label="the fastest peer of any kind")
+    ax.bar_label(bars, list(map(times, over_any)), padding=4)
+    ax.set(xlabel="times faster", xlim=(1, None), ylim=(len(rows) - 0.4, -0.6))
     ax.xaxis.set_major_formatter("{x:g}x")
-    ax.figure.legend(loc="outside upper right", frameon=False)
+    ax.figure.legend(loc="outside upper right", frameon=False, ncols=2)
     ax.spines[["top", "right"]].set_visible(False)
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "fastpurity"}):
         ax.figure.savefig(CHART, metadata={"Date": None})

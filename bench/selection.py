@@ -40,7 +40,7 @@ def loop_of_gains(X):
 
 
 def all_pairs(shape, n_levels):
-    X = data.labels(shape, n_levels, np.uint8)
+    X = data.labels((data.fewer(shape[0]), data.fewer(shape[1], 60)), n_levels, np.uint8)
     if n_levels < 10:
         theirs = {"a one-hot product in BLAS": lambda: one_hot_product(X, n_levels)}
     else:
@@ -53,7 +53,7 @@ def discrete_table():
     rng = np.random.default_rng(0)
     causes = rng.normal(size=(5000, 200))
     X = np.searchsorted([-1.2, -0.4, 0.4, 1.2], causes.repeat(5, 1) + rng.normal(size=(5000, 1000)))
-    return X, data.classes_of(causes[:, :20].sum(1), 2)
+    return X[:, : data.fewer(1000, 150)], data.classes_of(causes[:, :20].sum(1), 2)
 
 
 def against_fast_select(adjusted):

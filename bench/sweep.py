@@ -1,5 +1,6 @@
 """Every public function, through every container and on awkward data, beside what a user would otherwise write."""
 
+import math
 from functools import partial
 from types import SimpleNamespace
 
@@ -9,13 +10,18 @@ import polars as pl
 import pyarrow as pa
 import scipy.sparse
 import scipy.stats
+import sklearn.ensemble
 import sklearn.metrics
+import sklearn.tree
+from skimage import filters
 
 import fastpurity as fp
 from fastpurity import compat
+from fastpurity import sklearn as trees
 
-from . import data, peers
+from . import data, peers, recipes
 from .registry import Race, register
+from .selection import one_hot_product
 
 SIZES = {"100": 100, "10k": 10_000, "1M": 1_000_000, "100M": 100_000_000}
 COLUMNS = {"list": np.ndarray.tolist, "pandas": pd.Series, "Polars": pl.Series, "Arrow": pa.array}
@@ -27,7 +33,7 @@ N_COLUMNS = 10
 def inputs(n_rows, case):
     """Labels `y`, a feature of categories `x`, one of numbers `z`, and the options that go with them."""
     z, y = data.feature(n_rows, min(n_rows // 5, 100) if case == "many classes" else 3, np.float64)
-    x, rng = data.labels(n_rows, min(n_rows // 5, 1000) if case == "many classes" else 10), np.random.default_rng(6)
+    x, rng = data.uneven(n_rows, min(n_rows // 5, 1000) if case == "many classes" else 10), np.random.default_rng(6)
     if case == "long runs":
         order = np.lexsort((x, y))
         x, y, z = x[order], y[order], z[order]
@@ -64,6 +70,16 @@ def counts(d):
 
 def crosstab(d):
     return peers.crosstab(*known(d, d.x, d.y), d.weights)
+
+
+def loop_counts(d):
+    arguments = d.y, d.y.max() + 1
+    return recipes.counts_of(*arguments) if d.weights is None else recipes.weights_of(*arguments, d.weights)
+
+
+def loop_table(d):
+    arguments = d.x, d.y, d.x.max() + 1, d.y.max() + 1
+    return recipes.table_of(*arguments) if d.weights is None else recipes.weight_table_of(*arguments, d.weights)
 
 
 def scan(d):
@@ -104,6 +120,16 @@ CALLS = {  # ours, and the NumPy that gives the same
     "mdl_cuts": (lambda d: fp.mdl_cuts(d.z, d.y, **d.options), scan),  # the peer finds only the first cut
 }
 ONE_COLUMN = ("entropy", "gini", "impurity", "class_counts")
+LOOPS = {  # for small integers in NumPy arrays
+    "entropy": lambda d: recipes.entropy(loop_counts(d)),
+    "gini": lambda d: recipes.gini(loop_counts(d)),
+    "impurity": lambda d: recipes.entropy(loop_counts(d)),
+    "class_counts": lambda d: loop_counts(d).max(),
+    "contingency": lambda d: loop_table(d).max(),
+    "information_gain": lambda d: recipes.gain(loop_table(d)),
+    "scan_thresholds": lambda d: recipes.sort_and_scan(d.z, d.y, "entropy", d.weights),
+    "best_split": lambda d: recipes.sort_and_scan(d.z, d.y, "entropy", d.weights),
+}
 OWN_COUNTERS = {
     "pandas": lambda y: y.value_counts(sort=False).to_numpy(),
     "Polars": lambda y: y.unique_counts().to_numpy(),
@@ -119,6 +145,8 @@ def on_columns(function, n_rows, case):
             function, peers.impurity
         )
         others[case] = lambda: finish(OWN_COUNTERS[case](d.y))
+    if isinstance(d.y, np.ndarray) and case not in ("missing", "huge keys") and function in LOOPS:
+        others["a plain loop"] = partial(LOOPS[function], d)
     agrees = function != "mdl_cuts" and not (theirs is scan and case == "missing")  # that peer tries only one side
     return Race(partial(ours, d), others, 1e-6 if agrees else None)
 
@@ -137,6 +165,86 @@ def on_table(function, n_rows, case):
     if function == "rank_features":  # the peer finds only each column's first cut
         return Race(lambda: fp.rank_features(table, y), others, None)
     return Race(lambda: fp.best_split(table, y).gain, others | {"scikit-learn": lambda: peers.stump(X, y)}, 1e-4)
+
+
+def given_parity(d):
+    x, y = np.asarray(d.x), np.asarray(d.y)
+    return peers.gain(peers.crosstab(x, y, d.weights)) - peers.gain(peers.crosstab(d.parity, y, d.weights))
+
+
+def quantile_codes(d):
+    return np.quantile(d.z, np.arange(1, 4) / 4).searchsorted(d.z).max()
+
+
+PLAIN = ["NumPy", "strided", *COLUMNS]
+OTHERS = {  # ours, the NumPy that gives the same, and the cases that this handles
+    "best_split(squared_error)": (
+        lambda d: fp.best_split(d.z, d.x, "squared_error").gain,
+        lambda d: recipes.variance_split(np.asarray(d.z), np.asarray(d.x)),
+        [*PLAIN, "heavy skew"],
+    ),
+    "information_gain(given)": (
+        lambda d: fp.information_gain(d.x, d.y, given=d.parity, **d.options), given_parity, [*PLAIN, "weights"],
+    ),
+    "joint": (
+        lambda d: len(fp.joint(d.x, d.y).classes),
+        lambda d: len(pd.factorize(np.asarray(d.x) * 100 + np.asarray(d.y), sort=True)[1]),
+        [*PLAIN, "many classes"],
+    ),
+    "quantile_bins": (lambda d: fp.quantile_bins(d.z, 4).codes.max(), quantile_codes, PLAIN),
+}  # fmt: skip
+
+
+def on_others(function, n_rows, case):
+    d, (ours, theirs, _) = inputs(n_rows, case), OTHERS[function]
+    d.parity = np.asarray(d.x) % 2
+    return Race(partial(ours, d), {"NumPy": partial(theirs, d)}, 1e-6)
+
+
+def mrmr(X, y, k):
+    relevance, redundancy, chosen = np.array([peers.gain(peers.crosstab(x, y)) for x in X.T]), 0.0, []
+    while len(chosen) < k:
+        if chosen:
+            redundancy += np.array([peers.gain(peers.crosstab(x, X[:, chosen[-1]])) for x in X.T])
+        scores = relevance - redundancy / max(len(chosen), 1)
+        scores[chosen] = -np.inf
+        chosen.append(scores.argmax())
+    return chosen
+
+
+def on_several(function, n_rows, case):
+    X, y = data.table(n_rows // N_COLUMNS if n_rows > 100 else n_rows, N_COLUMNS)
+    is_tree = function.endswith("Classifier")
+    X = X if is_tree else np.clip(X + 2, 0, 3).astype(int)
+    table = FRAMES[case]({f"x{j}": X[:, j].copy() for j in range(N_COLUMNS)}) if case in FRAMES else X
+    if is_tree:
+        module, options = (
+            (sklearn.tree, {}) if "Tree" in function else (sklearn.ensemble, {"n_estimators": 4, "n_jobs": -1})
+        )
+        mine, theirs = (
+            partial(getattr(each, function)(**options, random_state=0).fit, table, y) for each in (trees, module)
+        )
+        return Race(mine, {"scikit-learn": theirs}, 0.05, value=lambda model: model.score(table, y))
+    if function == "information_matrix":
+        return Race(lambda: fp.information_matrix(table).values, {"BLAS": lambda: one_hot_product(X, 4)})
+    return Race(
+        lambda: fp.select_features(table, y, 3, method="mrmr", adjusted=False, categorical=True).features,
+        {"NumPy": lambda: mrmr(X, y, 3)},
+        0,
+        value=lambda names: [int(str(name).lstrip("x")) for name in names],
+    )
+
+
+def rolling(n_rows, window):
+    y = data.uneven(n_rows, 20, np.uint8)
+    return Race(
+        lambda: fp.rolling_impurity(y, window), {"a plain loop": lambda: recipes.rolling_entropy(y, window, 20)}
+    )
+
+
+def texture(n_rows, side):
+    image, square = data.uneven((math.isqrt(n_rows),) * 2, 200, np.uint8), np.ones((side, side), np.uint8)
+    return Race(lambda: fp.local_impurity(image, square), {"scikit-image": lambda: filters.rank.entropy(image, square)})
 
 
 def along_axis(n_rows, width, axis):
@@ -192,6 +300,7 @@ def add(function, size, case, prepare, *arguments):
 
 
 for size, n_rows in SIZES.items():
+    n_rows = data.fewer(n_rows)
     is_huge = size == "100M"  # lists and the sorting peers would not fit in memory
     for function, (_, theirs) in CALLS.items():
         for case in [*SHAPES, *COLUMNS] if not is_huge else [] if theirs is scan else ["NumPy", "Arrow"]:
@@ -208,8 +317,23 @@ for size, n_rows in SIZES.items():
             add(function, size, f"{n_rows // width} x {width}", from_counts, function, n_rows, width)
         if n_rows == 100:
             break
-    for function in ("mutual_info_score", "normalized_mutual_info_score", "adjusted_mutual_info_score"):
+    for function, (_, _, cases) in OTHERS.items():
+        for case in cases:
+            add(function, size, case, on_others, function, n_rows, case)
+    for function in ("information_matrix", "select_features", "DecisionTreeClassifier", "RandomForestClassifier"):
+        for case in ("row-major", "pandas", "Polars"):
+            add(function, size, case, on_several, function, n_rows, case)
+    for window in (5, 49):
+        add("rolling_impurity", size, f"window of {window}", rolling, n_rows, window)
+    for side in (3, 9):
+        add("local_impurity", size, f"{side} x {side}", texture, n_rows, side)
+    for function in (
+        "mutual_info_score",
+        "normalized_mutual_info_score",
+        "adjusted_mutual_info_score",
+        "v_measure_score",
+    ):
         for case in ("NumPy", "list", "pandas"):
             add(f"compat.{function}", size, case, clusterings, function, n_rows, case)
-add("rank_features", "1M", "identifiers", identifiers, SIZES["1M"])
-add("rank_features", "1M", "sparse 20,000 x 100,000", documents, SIZES["1M"])
+add("rank_features", "1M", "identifiers", identifiers, data.MILLION)
+add("rank_features", "1M", "sparse 20,000 x 100,000", documents, data.MILLION)

@@ -15,49 +15,57 @@ import fastpurity as fp
 from fastpurity import compat
 from fastpurity import sklearn as ours
 
-from . import data, peers
+from . import data, peers, recipes
+from .data import MILLION
 from .registry import Race, register
 
-MILLION = 1_000_000
+LOOP = "a plain loop"
 add = partial(register, "targets")
 
 
-def counting(criterion, dtype, n_classes):
-    y = data.labels(10 * MILLION, n_classes, dtype)
-    return Race(lambda: fp.impurity(y, criterion), peers.counters(y, n_classes, criterion), limit=y.max)
+def counting(criterion, make, dtype, n_classes, n_threads=None):
+    y, formula = make(10 * MILLION, n_classes, dtype), getattr(recipes, criterion)
+    libraries = {} if n_threads else peers.counters(y, n_classes, criterion)
+    loop = {LOOP: lambda: formula(recipes.counts_of(y, n_classes))}
+    return Race(lambda: fp.impurity(y, criterion), libraries, recipes=loop, limit=y.max, n_threads=n_threads)
 
 
 def recipe():
-    y = data.labels(MILLION, 10)
+    y = data.uneven(MILLION, 10)
     return Race(lambda: fp.entropy(y), {"Counter recipe": lambda: peers.counter_recipe(y)})
 
 
-def against_plain_loop(dtype, n_classes):
-    y = data.labels(10 * MILLION, n_classes, dtype)
-    return Race(lambda: fp.entropy(y), {"plain @njit loop": lambda: peers.plain_entropy(y, n_classes)})
-
-
 def few_labels():
-    y = data.labels(100, 3)
-    return Race(lambda: fp.entropy(y), {"np.bincount": lambda: peers.impurity(np.bincount(y))})
+    y = data.uneven(100, 3)
+    loop = {LOOP: lambda: recipes.entropy(recipes.counts_of(y, 3))}
+    return Race(lambda: fp.entropy(y), {"np.bincount": lambda: peers.impurity(np.bincount(y))}, recipes=loop)
 
 
 def pair():
-    x, y = data.labels(10 * MILLION, 20), data.labels(10 * MILLION, 5, seed=1)
-    theirs = {"np.bincount": lambda: peers.gain(np.bincount(x * 5 + y).reshape(20, 5))}
-    return Race(lambda: fp.information_gain(x, y), theirs, limit=lambda: (x.max(), y.max()))
+    x, y = data.uneven(11 * MILLION, 24), data.uneven(11 * MILLION, 4, seed=1)
+    theirs = {"np.bincount": lambda: peers.gain(np.bincount(x * 4 + y).reshape(24, 4))}
+    loop = {LOOP: lambda: recipes.gain(recipes.table_of(x, y, 24, 4))}
+    return Race(lambda: fp.information_gain(x, y), theirs, recipes=loop, limit=lambda: (x.max(), y.max()))
 
 
-def against_stump(ours, x, y, criterion, weights=None):
+def against_stump(ours, x, y, criterion, weights=None, is_sorted=False):
+    few_lines = {"sort and loop": lambda: recipes.sort_and_scan(x, y, criterion, weights, is_sorted)}
+    if criterion == "gini" and weights is None and y.max() == 1:
+        few_lines["NumPy"] = lambda: 2 * recipes.variance_split(x, y)
     # The stump casts to float32 and merges values within 1e-7, which can move its cut by a few rows.
-    return Race(ours, {"scikit-learn": lambda: peers.stump(x, y, criterion, weights)}, tolerance=1e-6)
+    return Race(
+        ours,
+        {"scikit-learn": lambda: peers.stump(x, y, criterion, weights)},
+        1e-6,
+        {} if np.isnan(x).any() else few_lines,
+    )
 
 
 def scan(criterion, is_sorted, n_classes=2):
     x, y = data.feature(MILLION, n_classes)
     order = x.argsort() if is_sorted else slice(None)
     x, y = x[order], y[order]
-    return against_stump(lambda: fp.scan_thresholds(x, y, criterion).best.gain, x, y, criterion)
+    return against_stump(lambda: fp.scan_thresholds(x, y, criterion).best.gain, x, y, criterion, None, is_sorted)
 
 
 def split(criterion, n_rows=MILLION, n_classes=2, kind="float32"):
@@ -67,14 +75,11 @@ def split(criterion, n_rows=MILLION, n_classes=2, kind="float32"):
         x[rng.random(n_rows) < 0.1] = np.nan
     if kind == "heavy tails":
         x /= np.abs(rng.normal(size=n_rows)).astype(np.float32)
+    if kind == "ties, a rare class":
+        x, y = np.exp(x + 3).round(), y * (rng.random(n_rows) < 0.2)
     if kind == "pure noise":
         rng.shuffle(y)
     return against_stump(lambda: fp.best_split(x, y, criterion, sample_weight=weights).gain, x, y, criterion, weights)
-
-
-def against_numpy():
-    x, y = data.feature(MILLION)
-    return Race(lambda: fp.best_split(x, y, "gini").gain, {"NumPy": lambda: peers.gini_recipe(x, y)})
 
 
 def binned_split():
@@ -83,13 +88,15 @@ def binned_split():
 
 
 def table_split(order):
-    X, y = data.table(200_000, 20)
+    X, y = data.table(MILLION // 5, 20)
     X = np.asarray(X, order=order)
-    return Race(lambda: fp.best_split(X, y, "gini").feature, {"XGBoost exact": lambda: peers.xgboost_stump(X, y)})
+    theirs = {"XGBoost exact": lambda: peers.xgboost_stump(X, y)}
+    few_lines = {"NumPy": lambda: np.argmax([recipes.variance_split(x, y) for x in X.T])}
+    return Race(lambda: fp.best_split(X, y, "gini").feature, theirs, recipes=few_lines)
 
 
 def grown_tree():
-    X, y = data.table(200_000, 20)
+    X, y = data.table(MILLION // 5, 20)
     theirs = {"scikit-learn": lambda: DecisionTreeClassifier(max_depth=12).fit(X, y).tree_.node_count}
     tolerance = 30  # ties fall differently
     return Race(lambda: ours.DecisionTreeClassifier(max_depth=12).fit(X, y).tree_.node_count, theirs, tolerance)
@@ -111,10 +118,11 @@ def strings(container):
 
 
 def ranking(order):
-    X, y = np.asarray(data.labels((200_000, 50), 10, np.uint8), order=order), data.labels(200_000, 3, seed=1)
+    X, y = np.asarray(data.uneven((MILLION // 5, 50), 10, np.uint8), order=order), data.uneven(MILLION // 5, 3, seed=1)
     return Race(
         lambda: max(score.information_gain for score in fp.rank_features(X, y, categorical=True)),
         {"np.bincount": lambda: max(peers.bincount_gain(column, y, 3) for column in X.T)},
+        recipes={LOOP: lambda: max(recipes.gain(recipes.table_of(column, y, 10, 3)) for column in X.T)},
     )
 
 
@@ -124,32 +132,41 @@ def binning():
 
 
 def mutual_information():
-    x, y = data.labels(10 * MILLION, 20), data.labels(10 * MILLION, 5, seed=1)
-    return Race(
-        lambda: compat.mutual_info_score(x, y), {"scikit-learn": lambda: sklearn.metrics.mutual_info_score(x, y)}
-    )
+    x, y = data.uneven(10 * MILLION, 20), data.uneven(10 * MILLION, 5, seed=1)
+    theirs = {"scikit-learn": lambda: sklearn.metrics.mutual_info_score(x, y)}
+    loop = {LOOP: lambda: recipes.gain(recipes.table_of(x, y, 20, 5)) * np.log(2)}
+    return Race(lambda: compat.mutual_info_score(x, y), theirs, recipes=loop)
 
 
-for criterion in ("entropy", "gini"):
-    for dtype, targets in {"uint8": {2: 20, 10: 5, 200: 3}, "int64": {2: 4, 1000: 3, MILLION: 2}}.items():
+for criterion, make, spread in (("entropy", data.uneven, "uneven"), ("gini", data.labels, "even")):
+    for dtype, targets in {"uint8": {2: 20, 10: 5, 200: 3}, "int64": {2: 4, 1000: 3, 1_000_000: 2}}.items():
         for n_classes, target in targets.items():
-            add(f"{criterion}: 10M {dtype}, {n_classes:,} classes", target, counting, criterion, dtype, n_classes)
-for n_classes in (2, 200):
-    add(f"entropy: 10M uint8, {n_classes} classes, against a loop", None, against_plain_loop, "uint8", n_classes)
+            add(
+                f"{criterion}: 10M {dtype}, {n_classes:,} {spread} classes",
+                target,
+                counting,
+                criterion,
+                make,
+                dtype,
+                n_classes,
+            )
+for dtype, n_classes in (("uint8", 200), ("int64", 200), ("int64", 1000)):
+    for make, spread in ((data.uneven, "uneven"), (data.labels, "even")):
+        name = f"entropy, one thread: 10M {dtype}, {n_classes:,} {spread} classes"
+        add(name, (None, 1.2), counting, "entropy", make, dtype, n_classes, 1)
 add("entropy: 1M int64, 10 classes", None, recipe)
 add("entropy: 100 labels", 2, few_labels)
-add("information_gain: 10M int64, 20 x 5", 5, pair)
+add("information_gain: 11M int64, 24 x 4", 5, pair)
 for criterion in ("entropy", "gini"):
     add(f"scan_thresholds: 1M sorted, {criterion}", 25, scan, criterion, True)
     add(f"scan_thresholds: 1M sorted, 100 classes, {criterion}", 25, scan, criterion, True, 100)
     add(f"scan_thresholds: 1M unsorted, {criterion}", 15, scan, criterion, False)
 for criterion in ("entropy", "gini"):
-    add(f"best_split: 1M float32, {criterion}", 100, split, criterion)
+    add(f"best_split: 1M float32, {criterion}", (100, 30), split, criterion)
     add(f"best_split: 1M float32, 10 classes, {criterion}", 80, split, criterion, n_classes=10)
-    for kind in ("float64", "weights", "NaN", "heavy tails", "pure noise"):
+    for kind in ("float64", "weights", "NaN", "heavy tails", "ties, a rare class", "pure noise"):
         add(f"best_split: 1M, {kind}, {criterion}", 30, split, criterion, kind=kind)
     add(f"best_split: 100 rows, {criterion}", 30, split, criterion, n_rows=100)
-add("best_split: 1M float32, against NumPy", 30, against_numpy)
 add("best_split: 1M float32, against 255 bins", 30, binned_split)
 for order in "CF":
     add(f"best_split: 200k x 20, {order} order", 20, table_split, order)

@@ -11,7 +11,7 @@ import fastpurity as fp
 from . import arrays, selection, sweep, targets, trees  # noqa: F401 (they fill the registry)
 from .registry import WORKLOADS
 
-SIDES = ["fastpurity", "peer", "one thread", "reading"]  # the sweep times only the first two
+SIDES = ["fastpurity", "peer", "recipe", "one thread", "reading"]  # the sweep times only the first two
 _latest = {}
 
 
@@ -31,17 +31,23 @@ def peak_bytes(call):
     return peak
 
 
-def fastest_peer(race):
-    """Its name and its time. Each peer must first give our value."""
-    expected, seconds = race.ours(), {}
-    for name, peer in race.peers.items():
-        start, value = timeit.default_timer(), peer()
+def fastest(race, others):
+    """Its name and its time. Each must first give our value."""
+    expected, seconds = race.value(race.ours()), {}
+    for name, other in others.items():
+        start, result = timeit.default_timer(), other()
         seconds[name] = timeit.default_timer() - start
         if race.tolerance is not None:
-            np.testing.assert_allclose(value, expected, rtol=0, atol=race.tolerance, err_msg=name)
-        if len(race.peers) > 1 and seconds[name] < 1:
-            seconds[name] = min(timeit.repeat(peer, number=1, repeat=5 if seconds[name] < 0.1 else 2))
+            np.testing.assert_allclose(race.value(result), expected, rtol=0, atol=race.tolerance, err_msg=name)
+        if len(others) > 1 and seconds[name] < 1:
+            seconds[name] = min(timeit.repeat(other, number=1, repeat=5 if seconds[name] < 0.1 else 2))
     return min(seconds.items(), key=lambda item: item[1])
+
+
+@pytest.mark.parametrize("workload", WORKLOADS, ids=lambda workload: workload.name)
+def test_agreement(workload):
+    race = workload.prepare()
+    assert fastest(race, race.peers | race.recipes)
 
 
 @pytest.fixture
@@ -62,14 +68,15 @@ def default_threads():
 def test_race(workload, side, benchmark, default_threads):
     race, facts = race_of(workload), benchmark.extra_info
     benchmark.group, call = workload.name, race.ours
-    facts.update(side=side, target=workload.target)
+    facts.update(side=side, targets=workload.targets)
+    fp.set_num_threads(race.n_threads or fp.get_num_threads())
     if side == "fastpurity":
         race.ours()  # compiles
         facts["peak_bytes"] = peak_bytes(race.ours)
-    elif side == "peer":
-        facts["peer"], facts["first_seconds"] = fastest_peer(race)
-        call = race.peers[facts["peer"]]
-    elif side == "one thread" and race.has_threads:
+    elif others := {"peer": race.peers, "recipe": race.recipes}.get(side):
+        facts["name"], facts["first_seconds"] = fastest(race, others)
+        call = others[facts["name"]]
+    elif side == "one thread" and race.has_threads and not race.n_threads:
         fp.set_num_threads(1)
     elif side == "reading" and race.limit:
         call = race.limit

@@ -97,14 +97,14 @@ CALLS = {  # the function, what makes its arguments, and the speed-up wanted on 
     "`rank_features`, a frame": (fp.rank_features, frame, None),
     "`information_matrix`, 500 columns": (fp.information_matrix, lambda: [data.labels((N // 500, 500), 4)], None),
     "`select_features`, 20 of 500": (
-        partial(fp.select_features, k=20), lambda: [data.labels((N // 500, 500), 4), data.labels(N // 500, 3, seed=1)], None,
+        partial(fp.select_features, k=20), lambda: [data.labels((N // 500, 500), 4), data.labels(N // 500, 3)], None,
     ),
     "`entropy(axis=1)`": (partial(fp.entropy, axis=1), partial(grid, N // 256, 256), None),
     "`entropy_from_counts`": (fp.entropy_from_counts, partial(grid, N // 10, 10, dtype=np.float32), None),
     "`rolling_impurity`": (partial(fp.rolling_impurity, window=1024), partial(grid, N), None),
     "`local_impurity`": (partial(fp.local_impurity, footprint=5), partial(grid, 3750, 3750), None),
     "A tree, 50 columns": (ours.DecisionTreeClassifier(random_state=0).fit, partial(data.table, N // 50, 50), None),
-    "A forest of 16 trees": (ours.RandomForestClassifier(16, random_state=0).fit, partial(data.table, N // 50, 50), None),
+    "16 such trees": (ours.RandomForestClassifier(16, random_state=0).fit, partial(data.table, N // 50, 50), None),
 }  # fmt: skip
 
 

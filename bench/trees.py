@@ -16,7 +16,7 @@ from docs.examples import tree as example
 from fastpurity import kernels
 from fastpurity import sklearn as ours
 
-from . import data, peers
+from . import data, peers, recipes
 from .registry import Race, register
 
 add = partial(register, "trees")
@@ -45,7 +45,7 @@ continuous = partial(datasets.make_classification, n_informative=10, random_stat
 TABLES = {  # how to make it, and a forest's targets over scikit-learn and over oneDAL
     "100k x 50": (partial(continuous, 100_000, 50), 15, 2),
     "2k x 20": (partial(continuous, 2000, 20), 8, 2),
-    "20k x 576 pixels": (partial(pixels, 20_000), 8, 2),
+    "20k x 576 pixels": (partial(pixels, data.fewer(20_000, 2000)), 8, 2),
     "regression, 50k x 20": (partial(datasets.make_friedman1, 50_000, 20, noise=1, random_state=0), 10, None),
 }
 if REAL_TABLES:
@@ -54,21 +54,30 @@ if REAL_TABLES:
 
 def load(name):
     X, y = TABLES[name][0]()
+    X, y = X[: data.fewer(len(y), 2000)], y[: data.fewer(len(y), 2000)]
     return np.ascontiguousarray(X, np.float32), y, "Regressor" if "regression" in name else "Classifier"
 
 
+def score_blurred(X, y, model):
+    """On rows that have a quarter of their values from the row before, so that the model has not seen them."""
+    X, y = X[:2000], y[:2000]
+    X = np.where(np.random.default_rng(0).random(X.shape) < 0.25, np.roll(X, 1, 0), X)
+    return np.mean(model.predict(X) == y) if y.dtype.kind == "i" else model.score(X, y)
+
+
 def forest(name, peer):
-    """Each side gives its number of trees; the tests compare what they grow."""
     X, y, kind = load(name)
 
     def fit(module):
-        return getattr(module, f"RandomForest{kind}")(n_jobs=-1, random_state=0).fit(X, y).n_estimators
+        return getattr(module, f"RandomForest{kind}")(n_jobs=-1, random_state=0).fit(X, y)
 
     if peer == "oneDAL":
         from sklearnex import ensemble as module
     else:
         module = ensemble
-    return Race(partial(fit, ours), {peer: partial(fit, module)}, has_threads=False)
+    return Race(
+        partial(fit, ours), {peer: partial(fit, module)}, 0.06, value=partial(score_blurred, X, y), has_threads=False
+    )
 
 
 def one_tree(name):
@@ -82,17 +91,18 @@ def one_tree(name):
 
 def example_forest(name):
     X, y, _ = load(name)
-    theirs = {"our estimator": lambda: len(ours.RandomForestClassifier(random_state=0).fit(X, y))}
-    return Race(lambda: len(example.fit(X, y).trees), theirs, has_threads=False)
+    theirs = {"our estimator": lambda: ours.RandomForestClassifier(random_state=0).fit(X, y)}
+    return Race(lambda: example.fit(X, y), theirs, 0.06, value=partial(score_blurred, X, y), has_threads=False)
 
 
 def regression_split():
-    x, _ = data.feature(1_000_000)
+    x, _ = data.feature(data.MILLION)
     y = x + np.random.default_rng(0).normal(size=len(x))
     return Race(
         lambda: fp.best_split(x, y, "squared_error").gain,
         {"scikit-learn": lambda: peers.stump(x, y, "squared_error")},
         1e-5,  # the best cut lies between values within 1e-7, which scikit-learn merges
+        {"NumPy": lambda: recipes.variance_split(x, y)},
     )
 
 
