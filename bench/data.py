@@ -5,6 +5,7 @@ import os
 import numpy as np
 
 QUICK = "FASTPURITY_QUICK"  # in the environment, it shrinks every input
+REAL_TABLES = os.environ.get("FASTPURITY_TABLES")  # a folder with letter.csv and adult.csv, whose last column is y
 
 
 def fewer(n, at_most=10_000):

@@ -85,7 +85,7 @@ def variance_split(x, y):
 
 
 @numba.njit
-def _scan(x, y, weights, is_gini):
+def _scan(x, y, weights, is_gini, lists_all):
     right = weights_of(y, y.max() + 1, weights)
     left, sizes, terms, best = np.zeros_like(right), np.array([0.0, right.sum()]), np.zeros(2), -np.inf
 
@@ -98,6 +98,7 @@ def _scan(x, y, weights, is_gini):
     for c in range(len(right)):
         terms[1] += term(right[c])
     total, whole = sizes[1], purity(terms[1], sizes[1])
+    thresholds, gains, n_cuts = np.empty(len(x) * lists_all), np.empty(len(x) * lists_all), 0
     for row in range(len(x) - 1):
         c, weight = y[row], 1.0 if weights is None else weights[row]
         terms[0] += term(left[c] + weight) - term(left[c])
@@ -109,11 +110,14 @@ def _scan(x, y, weights, is_gini):
             sizes[1] - weight,
         )
         if x[row] < x[row + 1]:
-            best = max(best, purity(terms[0], sizes[0]) + purity(terms[1], sizes[1]))
-    return (best - whole) / total
+            gain = (purity(terms[0], sizes[0]) + purity(terms[1], sizes[1]) - whole) * (1 / total)
+            best = max(best, gain)
+            if lists_all:
+                thresholds[n_cuts], gains[n_cuts], n_cuts = (x[row] + x[row + 1]) / 2, gain, n_cuts + 1
+    return best, thresholds[:n_cuts], gains[:n_cuts]
 
 
-def sort_and_scan(x, y, criterion="entropy", weights=None, is_sorted=False):
+def sort_and_scan(x, y, criterion="entropy", weights=None, is_sorted=False, lists_all=False):
     """The best gain, by `argsort` and a loop. Missing rows go right."""
     order = slice(None) if is_sorted else x.argsort()
-    return _scan(x[order], y[order], None if weights is None else weights[order], criterion == "gini")
+    return _scan(x[order], y[order], None if weights is None else weights[order], criterion == "gini", lists_all)[0]

@@ -127,7 +127,7 @@ LOOPS = {  # for small integers in NumPy arrays
     "class_counts": lambda d: loop_counts(d).max(),
     "contingency": lambda d: loop_table(d).max(),
     "information_gain": lambda d: recipes.gain(loop_table(d)),
-    "scan_thresholds": lambda d: recipes.sort_and_scan(d.z, d.y, "entropy", d.weights),
+    "scan_thresholds": lambda d: recipes.sort_and_scan(d.z, d.y, "entropy", d.weights, lists_all=True),
     "best_split": lambda d: recipes.sort_and_scan(d.z, d.y, "entropy", d.weights),
 }
 OWN_COUNTERS = {
@@ -172,6 +172,11 @@ def given_parity(d):
     return peers.gain(peers.crosstab(x, y, d.weights)) - peers.gain(peers.crosstab(d.parity, y, d.weights))
 
 
+def joint_classes(d):
+    _, keys = pd.factorize(np.asarray(d.x) * 100 + np.asarray(d.y), sort=True)
+    return list(zip(*(part.tolist() for part in np.divmod(keys, 100)), strict=True))
+
+
 def quantile_codes(d):
     return np.quantile(d.z, np.arange(1, 4) / 4).searchsorted(d.z).max()
 
@@ -188,7 +193,7 @@ OTHERS = {  # ours, the NumPy that gives the same, and the cases that this handl
     ),
     "joint": (
         lambda d: len(fp.joint(d.x, d.y).classes),
-        lambda d: len(pd.factorize(np.asarray(d.x) * 100 + np.asarray(d.y), sort=True)[1]),
+        lambda d: len(joint_classes(d)),
         [*PLAIN, "many classes"],
     ),
     "quantile_bins": (lambda d: fp.quantile_bins(d.z, 4).codes.max(), quantile_codes, PLAIN),
@@ -226,10 +231,12 @@ def on_several(function, n_rows, case):
         )
         return Race(mine, {"scikit-learn": theirs}, 0.05, value=lambda model: model.score(table, y))
     if function == "information_matrix":
-        return Race(lambda: fp.information_matrix(table).values, {"BLAS": lambda: one_hot_product(X, 4)})
+        return Race(
+            lambda: fp.information_matrix(table).values, {"BLAS": lambda: one_hot_product(np.asarray(table), 4)}
+        )
     return Race(
         lambda: fp.select_features(table, y, 3, method="mrmr", adjusted=False, categorical=True).features,
-        {"NumPy": lambda: mrmr(X, y, 3)},
+        {"NumPy": lambda: mrmr(np.asarray(table), y, 3)},
         0,
         value=lambda names: [int(str(name).lstrip("x")) for name in names],
     )

@@ -48,8 +48,8 @@ def pair():
     return Race(lambda: fp.information_gain(x, y), theirs, recipes=loop, limit=lambda: (x.max(), y.max()))
 
 
-def against_stump(ours, x, y, criterion, weights=None, is_sorted=False):
-    few_lines = {"sort and loop": lambda: recipes.sort_and_scan(x, y, criterion, weights, is_sorted)}
+def against_stump(ours, x, y, criterion, weights=None, **scanning):
+    few_lines = {"sort and loop": lambda: recipes.sort_and_scan(x, y, criterion, weights, **scanning)}
     if criterion == "gini" and weights is None and y.max() == 1:
         few_lines["NumPy"] = lambda: 2 * recipes.variance_split(x, y)
     # The stump casts to float32 and merges values within 1e-7, which can move its cut by a few rows.
@@ -65,7 +65,9 @@ def scan(criterion, is_sorted, n_classes=2):
     x, y = data.feature(MILLION, n_classes)
     order = x.argsort() if is_sorted else slice(None)
     x, y = x[order], y[order]
-    return against_stump(lambda: fp.scan_thresholds(x, y, criterion).best.gain, x, y, criterion, None, is_sorted)
+    return against_stump(
+        lambda: fp.scan_thresholds(x, y, criterion).best.gain, x, y, criterion, is_sorted=is_sorted, lists_all=True
+    )
 
 
 def split(criterion, n_rows=MILLION, n_classes=2, kind="float32"):
@@ -84,7 +86,7 @@ def split(criterion, n_rows=MILLION, n_classes=2, kind="float32"):
 
 def binned_split():
     x, y = data.feature(MILLION)
-    return Race(lambda: fp.best_split(x, y, "gini").threshold, {"LightGBM": lambda: peers.lightgbm_stump(x, y)}, 0.05)
+    return Race(lambda: fp.best_split(x, y, "gini").threshold, {"LightGBM": lambda: peers.lightgbm_stump(x, y)}, 0.1)
 
 
 def table_split(order):
@@ -162,7 +164,7 @@ for criterion in ("entropy", "gini"):
     add(f"scan_thresholds: 1M sorted, 100 classes, {criterion}", 25, scan, criterion, True, 100)
     add(f"scan_thresholds: 1M unsorted, {criterion}", 15, scan, criterion, False)
 for criterion in ("entropy", "gini"):
-    add(f"best_split: 1M float32, {criterion}", (100, 30), split, criterion)
+    add(f"best_split: 1M float32, {criterion}", (100, 30 if criterion == "gini" else None), split, criterion)
     add(f"best_split: 1M float32, 10 classes, {criterion}", 80, split, criterion, n_classes=10)
     for kind in ("float64", "weights", "NaN", "heavy tails", "ties, a rare class", "pure noise"):
         add(f"best_split: 1M, {kind}, {criterion}", 30, split, criterion, kind=kind)

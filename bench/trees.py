@@ -1,7 +1,6 @@
 """Trees and forests beside scikit-learn's and Intel's, and the split kernels on a few rows beside a naive scan."""
 
 import math
-import os
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -20,11 +19,10 @@ from . import data, peers, recipes
 from .registry import Race, register
 
 add = partial(register, "trees")
-REAL_TABLES = os.environ.get("FASTPURITY_TABLES")  # a folder with letter.csv and adult.csv, whose last column is y
 
 
 def real_table(name):
-    frame = pd.read_csv(Path(REAL_TABLES, f"{name}.csv"))
+    frame = pd.read_csv(Path(data.REAL_TABLES, f"{name}.csv"))
     return pd.get_dummies(frame.iloc[:, :-1]).to_numpy(float), pd.factorize(frame.iloc[:, -1])[0]
 
 
@@ -48,7 +46,7 @@ TABLES = {  # how to make it, and a forest's targets over scikit-learn and over 
     "20k x 576 pixels": (partial(pixels, data.fewer(20_000, 2000)), 8, 2),
     "regression, 50k x 20": (partial(datasets.make_friedman1, 50_000, 20, noise=1, random_state=0), 10, None),
 }
-if REAL_TABLES:
+if data.REAL_TABLES:
     TABLES |= {"letter": (partial(real_table, "letter"), 8, 2), "adult, one-hot": (partial(real_table, "adult"), 5, 2)}
 
 

@@ -55,7 +55,8 @@ def _one_column() -> None:
 
 def _two_columns(y_type: type) -> None:
     for n_rows, n_levels, x_type in product(_SIZES, (2, 20, 127), _CODES):
-        x, y = _codes(n_rows, n_levels).astype(x_type), _codes(n_rows, 3).astype(y_type)
+        x: Array = _codes(n_rows, n_levels).astype(x_type)
+        y: Array = _codes(n_rows, 3).astype(y_type)
         for weights in _weighings(n_rows):
             information_gain(x, y, sample_weight=weights)
             contingency(x, y, sample_weight=weights).information_gain()
@@ -129,7 +130,7 @@ def _for_each_number(use: Callable[..., object], is_weighted: bool) -> Callable[
 
 
 # Each has few kernels in common with the others, so that processes can share them out. The longest come first.
-JOBS = [
+JOBS: list[Callable[[], None]] = [
     *(_for_each_number(use, is_weighted) for use in (_split, _rank, _regress) for is_weighted in (False, True)),
     partial(_forest, 2),
     partial(_forest, 0),

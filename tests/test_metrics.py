@@ -244,3 +244,14 @@ def test_rows_of_probabilities_are_refused(wrap):
     with pytest.raises(ValueError, match="from_counts"):
         fp.gini(wrap([[0.33, 0.66, NAN], [0.1, 0.4, 0.5]]), axis=1, missing="drop")
     assert fp.gini(wrap([[0.5, 0.5], [0.1, 0.4]]), axis=1).tolist() == [0, 0.5]
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i1", "i4", "i8"])
+@pytest.mark.parametrize("n_classes", [13, 33, 120, 256])
+def test_many_rows_of_byte_sized_classes(dtype, n_classes):
+    rng = np.random.default_rng(n_classes)
+    y = (rng.zipf(1.5, 700_003) % n_classes).astype(dtype)
+    assert_counts(y)
+    y[500_001] = -3 if dtype != "u1" else 255  # no sample sees it
+    assert_counts(y)
+    assert_counts(np.sort(y))

@@ -17,7 +17,7 @@ from fastpurity._algorithms.splits import thresholds
 from fastpurity.kernels.split.bounds import OPEN, SKIP
 
 from . import naive
-from .zoo import COLUMNS, assert_same_split, near, plain_list, problem
+from .zoo import COLUMNS, assert_same_split, labels_for, near, plain_list, problem
 
 NAN = float("nan")
 
@@ -262,3 +262,15 @@ def test_a_short_wide_array_splits_as_its_frame_does(criterion, n_rows):
             X[rng.random(X.shape) < 0.1] = np.nan
         limits = {"min_samples_leaf": 1 + seed % 3, "min_weight_fraction_leaf": seed % 4 / 10}
         assert fp.best_split(X, y, criterion, **limits) == fp.best_split(pd.DataFrame(X), y, criterion, **limits)
+
+
+@pytest.mark.parametrize("column", ["normal", "float32", "heavy tails", "one outlier", "two clumps", "some missing"])
+@pytest.mark.parametrize("n_classes", [2, 40])
+def test_untied_floats_with_ties_and_infinities_that_a_sample_misses(column, n_classes):
+    for seed in range(12):
+        rng = np.random.default_rng(seed)
+        x = COLUMNS[column](rng, 30_000)
+        x[rng.integers(0, len(x), 150)] = rng.choice([np.inf, -np.inf, 0.0, -0.0, np.nanmedian(x)], 150)
+        y = labels_for(x, rng, n_classes) if seed % 4 else np.isinf(x) | np.isnan(x)
+        options = {"criterion": ["gini", "entropy"][seed % 2], "min_samples_leaf": [1, 1, 5000][seed % 3]}
+        assert_same_split(fp.best_split(x, y, **options), fp.scan_thresholds(x, y, **options).best, False)

@@ -18,7 +18,7 @@ rng = np.random.default_rng(0)
 length = rng.normal(30, 8, 10_000_000).astype(np.float32)
 is_carp = length + rng.normal(0, 4, len(length)) > 28
 
-print("\nten million rows (the first run compiles; later runs load from a cache)")
+print("\nten million rows")
 for task in (lambda: fp.class_counts(is_carp), lambda: fp.best_split(length, is_carp)):
     task()
     start = time.perf_counter()

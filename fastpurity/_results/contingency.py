@@ -6,13 +6,16 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from .._arrays.counting import Cells, count_keys, count_pairs
+from .._arrays.dense import sums_by
+from .._arrays.layout import contiguous
+from .._arrays.tuning import FEW_ROWS
 from .._columns.kinds import Labels
 from .._columns.labels import ends_with_missing, joined_classes, list_classes
 from .._columns.libraries import Foreign, library
 from .._columns.options import bits_per_digit
 from .._columns.target import Target
 from .._numba.decorators import Array
-from ..kernels.count.cells import are_in_order
+from ..kernels.count.cells import are_in_order, fill_table
 from ..kernels.score.cell_scores import Scores, gain_ratio, symmetric_uncertainty
 from .counts import joined_counts
 from .exports import pandas_index, polars_series
@@ -56,7 +59,7 @@ class Contingency:
             )
         levels, classes, counts = self.cells
         table = np.zeros(shape, counts.dtype)
-        table[levels, classes] = counts
+        fill_table(contiguous(levels), contiguous(classes), contiguous(counts), table)
         return table
 
     def information_gain(self, base: float = 2) -> float:
@@ -157,7 +160,9 @@ def _listed(labels: Labels, keys: Array, positions: Array, keeps_empty: bool = F
         present = count_keys(labels.keys, None)[0]
         keys, positions, used = present, present.searchsorted(keys)[positions], np.arange(len(present))
     else:
-        used = np.bincount(positions).nonzero()[0]
+        used = (np.bincount(positions) if len(positions) < FEW_ROWS else sums_by(positions, None, len(keys))).nonzero()[
+            0
+        ]
     values, order = list_classes(labels, keys[used])
     if len(used) < len(keys) or not isinstance(order, slice):
         places, used = np.empty(len(keys), np.int64), used[order]

@@ -180,3 +180,13 @@ def test_only_declared_orders_count():
     ordered = pa.DictionaryArray.from_arrays(pa.array([0, 1, 2, 2]), pa.array(["S", "M", "L"]), ordered=True)
     assert fp.best_split(ordered, y).categories.tolist() == ["S", "M"]
     assert fp.best_split(pl.Series(sizes, dtype=pl.Enum(["S", "M", "L"])), y) == fp.best_split(sizes, y)
+
+
+@pytest.mark.parametrize("wrap", [pa.array, pl.Series, np.array])
+@pytest.mark.parametrize("longest", [12, 16, 32, 70])
+def test_strings_that_differ_in_one_byte_or_in_length(wrap, longest):
+    words = ["a" * n for n in range(longest + 1)]
+    words += ["a" * i + "b" + "a" * (n - 1 - i) for n in range(longest + 1) for i in range(n)]
+    codes = np.random.default_rng(0).integers(0, len(words), 40_000)
+    encoded = fp.encode(wrap([words[code] for code in codes]))
+    assert encoded.classes[encoded.codes].tolist() == [words[code] for code in codes]

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import fastpurity as fp
+from fastpurity._numba.cache import FEATURES, target_features
 from fastpurity._numba.hooks import overrides
 
 from ..processes import finish, posix, run_main, start
@@ -71,6 +72,27 @@ def test_after_warm_up_usual_calls_are_cache_hits(tmp_path):
     assert run_main(body, tmp_path) == "0 False\n[]"
 
 
+def test_after_warm_up_frames_and_forests_compile_nothing(tmp_path):
+    body = """
+    import pandas as pd, polars as pl
+    from numba.core import event
+    from fastpurity.sklearn import RandomForestClassifier, RandomForestRegressor
+    rng = np.random.default_rng(0)
+    columns = {"word": rng.choice(list("abcdefghijklmnop"), 30_000), "age": rng.integers(0, 90, 30_000)}
+    columns |= {"size": rng.random(30_000, np.float32), "y": rng.choice(["no", "yes"], 30_000)}
+    fp.warm_up()
+    with event.install_recorder("numba:compile") as recorded:
+        for frame in (pl.DataFrame(columns), pd.DataFrame(columns).astype({"word": "category"}), pd.DataFrame(columns)):
+            for weights in (None, rng.random(30_000)):
+                fp.rank_features(frame, "y", sample_weight=weights), fp.best_split(frame, "y", sample_weight=weights)
+            fp.select_features(frame, "y", 2), fp.information_gain(frame["word"], frame["y"])
+        for kind in (RandomForestClassifier, RandomForestRegressor):
+            kind(2, max_depth=3).fit(frame[["age", "size"]], frame["y"] == "no")
+    print([each.data["dispatcher"] for _, each in recorded.buffer])
+    """
+    assert run_main(body, tmp_path) == "[]"
+
+
 def test_no_writable_place_for_a_cache(tmp_path):
     blocked = tmp_path / "home"
     blocked.touch()  # a file in the way stops even an administrator
@@ -106,6 +128,20 @@ def test_upgrade_that_changes_only_a_callee(is_zipped, tmp_path, installed):
     assert value() == "3.0 True"
 
 
+def test_shipped_kernels_serve_only_processors_that_have_their_instructions(tmp_path, installed):
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    finish(first_entropy(elsewhere, NUMBA_CACHE_DIR=elsewhere, NUMBA_CPU_NAME="generic"))  # not the copy: it may move
+    (built,) = (elsewhere / "fastpurity").iterdir()
+    shipped = shutil.copytree(built, installed / "_compiled" / "family")
+    own = " ".join(target_features())
+    for i, (needs, compiles) in enumerate([(own, False), ("", False), (f"{own} +future", True)]):
+        (shipped / FEATURES).write_text(needs)
+        assert finish(first_entropy(tmp_path, NUMBA_CACHE_DIR=tmp_path / str(i))) == f"2.0 {compiles}"
+    (shipped / FEATURES).write_text("")
+    assert finish(first_entropy(tmp_path, "u2", NUMBA_CACHE_DIR=tmp_path / "other dtype")) == "2.0 True"
+    assert finish(first_entropy(tmp_path, NUMBA_CACHE_DIR=tmp_path / "checked", NUMBA_BOUNDSCHECK=1)) == "2.0 True"
+
+
 def test_unoptimised_kernels_are_not_reused(tmp_path):
     printed = [finish(first_entropy(tmp_path, NUMBA_CACHE_DIR=tmp_path, NUMBA_OPT=level)) for level in (0, None)]
     assert printed == ["2.0 True"] * 2
@@ -130,7 +166,7 @@ def test_a_failed_write_leaves_nothing(tmp_path):
     print(fp.entropy([0, 1]))
     """
     assert run_main(body, tmp_path, NUMBA_CACHE_DIR=tmp_path, PYTHONDONTWRITEBYTECODE=1) == "1.0"
-    assert list((tmp_path / "fastpurity").iterdir()) == []
+    assert list((tmp_path / "fastpurity").glob("*/*")) == []
 
 
 def test_with_the_jit_switched_off(tmp_path):

@@ -27,23 +27,21 @@ class Sample(NamedTuple):
     near: Array  # values from where its best threshold probably lies, if knowing that can save a pass
     n_rows: float
     classes: Array  # of the part that has most
-    is_untied: bool  # floats with hardly a tie, and classes without weights
+    is_untied: bool  # floats with hardly a tie, classes without weights, and counts that fit 32 bits
 
 
 def take_sample(criterion: int, part: Part) -> Sample:
     rows = part.rows if part.mask is None else part.rows.at(~part.mask)
     spread, n_rows = np.sort(sample_of(rows.values)), len(part.rows.values) * part.n_alike
     is_untied = spread.dtype.kind == "f" != rows.labels.dtype.kind and rows.weights is None
-    near = spread[:0]
+    near, n_ties = spread[:0], int(np.count_nonzero(spread[1:] == spread[:-1]))
     if part.n_alike > 1 and n_rows > _SURVIVAL * GATHERED_ROWS and len(part.classes) > 1 and len(spread):
         node = new_node(without_empty(count_part([fit_map(spread, _NEAR_BUCKETS)], part).histogram), Goal(criterion))
         boundary, _ = boundary_among(node, np.minimum(mark(node, 0.0), EDGE), 0.0)
         reach = len(spread) // 50  # 2% of the rows on either side
         at = int(spread.searchsorted(boundary.below))
         near = spread[max(at - reach, 0) : at + reach] if boundary.gain >= 0 else near
-    return Sample(
-        spread, near, n_rows, part.classes, is_untied and np.count_nonzero(spread[1:] == spread[:-1]) <= _CHANCE_TIES
-    )
+    return Sample(spread, near, n_rows, part.classes, is_untied and n_rows < 1 << 32 and n_ties <= _CHANCE_TIES)
 
 
 def merge_samples(parts: list[Sample]) -> Sample:

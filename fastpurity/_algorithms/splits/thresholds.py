@@ -111,9 +111,8 @@ def search_buckets(goal: Goal, outline: Outline, column: Ordered, scan_whole: Wh
     if n_rows and n_buckets < MIN_BUCKETS:
         return (yield [scan_whole])[0]
     n_buckets = max(n_buckets, MIN_BUCKETS)
-    if is_untied and n_rows and n_rows < 1 << 32:
-        if found := (yield from search_untied(goal, column, classes, spread, n_buckets, n_rows)):
-            return found[0]
+    if is_untied and n_rows and (found := (yield from search_untied(goal, column, classes, spread, n_buckets, n_rows))):
+        return found[0]
     maps = [fit_map(each, n_buckets // 2) for each in (spread, near)] if len(near) else [fit_map(spread, n_buckets)]
     ((classes, histogram),) = yield [Pass(partial(count_part, maps), merge_counted)]
     node, wanted, n_before = (

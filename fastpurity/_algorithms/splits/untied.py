@@ -1,6 +1,5 @@
 """The passes of the bucket search that `kernels.split.untied` describes. They need the rows in memory."""
 
-import math
 import operator
 from functools import partial, reduce
 
@@ -30,26 +29,30 @@ def _gather(bucket_map: BucketMap, is_open: Array, n_open: int, part: Part) -> R
     return Rows(out[0][:n_found], out[1][:n_found], None)
 
 
+def _room(n_rows: int, n_buckets: int, classes: Array) -> Array:
+    return make_workspace(n_rows // 4 + n_buckets * (2 + len(classes) // 16), len(classes))
+
+
 def search_untied(
     goal: Goal, column: Ordered, classes: Array, sample: Array, n_buckets: int, n_rows: int
 ) -> Plan[list[Contender | None]]:
     """A list of the result, or an empty one if too many rows would have to be gathered."""
     bucket_map, rule = (
-        fit_map(sample, n_buckets)._replace(mode=math.nan),
+        fit_map(sample, n_buckets),
         goal.rule(n_rows, n_rows),
     )
     (counts,) = yield [Pass(partial(_count, bucket_map), partial(reduce, operator.iadd))]
     is_open = np.ones(len(counts), bool)
-    n_open = choose_buckets(counts, column.values, rule, goal.floor, is_open, make_workspace(counts.size, len(classes)))
+    n_open = choose_buckets(counts, column.values, rule, goal.floor, is_open, _room(0, len(counts), classes))
     if not 0 < n_open <= min(GATHERED_ROWS, n_rows // 2):
         return [] if n_open else [None]
     ((values, labels, _),) = yield [Pass(partial(_gather, bucket_map, is_open, n_open), join_rows)]
     if len(values) != n_open:
         raise rows_changed_error()
-    n_finer = (np.count_nonzero(is_open) + 1 << FINER_BITS + 1) * len(classes)
+    n_finer = (int(np.count_nonzero(is_open)) + 1) * (1 + (1 << FINER_BITS))
     children, workspace = (
         np.empty((2, len(classes)), np.int64),
-        make_workspace(n_open + n_finer + len(counts), len(classes)),
+        _room(n_open, n_finer + len(counts), classes),
     )
     boundary = search_open(counts, is_open, bucket_map, values, labels, rule, goal.floor, children, workspace)
     return [threshold_contender(boundary, children, column, classes, n_rows)]

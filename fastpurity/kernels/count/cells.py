@@ -3,9 +3,14 @@
 import numpy as np
 
 from ..._numba.decorators import Array, kernel
-from ..._numba.intrinsics import lesser, signed
+from ..._numba.intrinsics import lesser, signed, stack_array, window
+from ..._numba.simd import compress, count_true, lane_numbers, load_where, store
+from ..base.checks import checked_code
 from ..base.rows import weight_of
 from ..base.sums import add
+
+_LANES, _LISTED = 16, 1 << 10
+_LISTED_ROOM = _LISTED + _LANES
 
 
 @kernel
@@ -19,14 +24,28 @@ def count_filled(table: Array) -> int:
 @kernel
 def list_cells(table: Array, n_classes: int, levels: Array, classes: Array, counts: Array) -> int:
     """Write the cells of a flat table that are not zero, and return their number. The lists have a spare place."""
-    kept, last = np.uint64(0), np.uint64(len(counts) - 1)
+    filled, kept, last = stack_array(_LISTED_ROOM, np.uint32), np.uint64(0), np.uint64(len(counts) - 1)
     for level in range(len(table) // n_classes):
-        for c in range(n_classes):
-            count = table[np.uint64(level * n_classes + c)]
-            place = lesser(kept, last)  # another thread may have filled more of a caller's table
-            levels[place], classes[place], counts[place] = level, c, count
-            kept += np.uint64(count != 0)
+        for first in range(0, n_classes, _LISTED):
+            row, n_filled = (
+                window(table, level * n_classes + first, level * n_classes + lesser(first + _LISTED, n_classes)),
+                0,
+            )
+            for c in range(0, len(row), _LANES):
+                are_filled = load_where(row, c, lane_numbers(_LANES) + c < len(row), 0) != 0
+                store(filled, n_filled, compress(are_filled, lane_numbers(_LANES) + c))
+                n_filled += count_true(are_filled)
+            for i in range(n_filled):
+                place = lesser(kept + np.uint64(i), last)  # another thread may have filled more of a caller's table
+                levels[place], classes[place], counts[place] = level, first + filled[i], row[filled[i]]
+            kept += np.uint64(n_filled)
     return signed(lesser(kept, last))
+
+
+@kernel
+def fill_table(levels: Array, classes: Array, counts: Array, table: Array) -> None:
+    for i in range(len(counts)):
+        table[checked_code(levels[i], len(table)), checked_code(classes[i], table.shape[1])] = counts[i]
 
 
 @kernel

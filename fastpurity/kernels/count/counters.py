@@ -149,12 +149,14 @@ def weigh_few(x: Array | None, y: Array, grid: Grid, weights: Array, counts: Arr
 
 
 @step
-def _add_to_copies(cells: Array, i: int, copies: Array) -> None:
-    first, second, third, fourth, one = cells[i], cells[i + 1], cells[i + 2], cells[i + 3], np.uint32(1)
-    copies[first] += one
-    copies[second + _COPY_STRIDE] += one
-    copies[third + 2 * _COPY_STRIDE] += one
-    copies[fourth + 3 * _COPY_STRIDE] += one
+def add_four(counts: Array, cells: Array, i: int, apart: int) -> None:
+    """Count four cells, in copies of a table that lie this far `apart`. Reading them first lets the writes overlap."""
+    at, one = np.uint64(i), np.uint32(1)
+    first, second, third, fourth = cells[at], cells[at + one], cells[at + np.uint32(2)], cells[at + np.uint32(3)]
+    counts[first] += one
+    counts[np.uint64(second + apart)] += one
+    counts[np.uint64(third + 2 * apart)] += one
+    counts[np.uint64(fourth + 3 * apart)] += one
 
 
 @kernel
@@ -167,8 +169,8 @@ def count_some(x: Array | None, y: Array, grid: Grid, counts: Array) -> int:
     while done + _STRIDE <= lesser(len(y), _MAX_COPIED_ROWS) and not _locate_stride(x, y, done, grid, cells):
         for i in range(0, _STRIDE, 2 * _COPIES):
             _read_both_ahead(x, y, done + i, 2 * _COPIES)  # bit by bit, so that memory works while the rows are counted
-            _add_to_copies(cells, i, copies)
-            _add_to_copies(cells, i + _COPIES, copies)
+            add_four(copies, cells, i, _COPY_STRIDE)
+            add_four(copies, cells, i + _COPIES, _COPY_STRIDE)
         done += _STRIDE
     for copy in range(_COPIES):
         for cell in range(len(counts)):

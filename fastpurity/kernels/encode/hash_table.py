@@ -151,18 +151,20 @@ def _find(
 @step
 def _code_familiar(
     source: Strings, validity: tuple[int, int], start: int, seeds: Seeds, masks: Array, slots: Array, entries: Array,
-    codes: Array, may_be_long: bool,
+    codes: Array, may_be_long: bool, has_middle: bool,
 ) -> int:  # fmt: skip
-    """Code rows for as long as they are known and have no middle, which fits the registers. Returns their number."""
+    """Code rows for as long as they are known, and return their number. Constant flags leave out what is not needed."""
     for i in range(len(codes)):
         if _is_null(validity, start + i):
             codes[i] = NULL
             continue
         address, length, end = _span(source, start + i, may_be_long)
-        if length > (32 if may_be_long else 16) or address + 16 > end:
+        if (length > (32 if may_be_long else 16) and not has_middle) or address + 16 > end:
             return i
-        ends = _ends_of(address, length, masks, may_be_long)
-        code, _ = _find(ends, may_be_long, length, address, 0, _hash(ends, length, address, 0, seeds), slots, entries)
+        ends, n_middle = _ends_of(address, length, masks, may_be_long), length - 32 if has_middle else 0
+        code, _ = _find(
+            ends, may_be_long, length, address, n_middle, _hash(ends, length, address, n_middle, seeds), slots, entries
+        )
         if code == EMPTY:
             return i
         codes[i] = code
@@ -208,10 +210,12 @@ def factorize(
     while done < len(codes):
         if len(slots) <= CACHED_SLOTS:
             rest = window(codes, done, len(codes))
-            if longest <= _short(source):
-                done += _code_familiar(source, validity, start + done, seeds, masks, slots, entries, rest, False)
+            if longest > 32:
+                done += _code_familiar(source, validity, start + done, seeds, masks, slots, entries, rest, True, True)
+            elif longest <= _short(source):
+                done += _code_familiar(source, validity, start + done, seeds, masks, slots, entries, rest, False, False)
             else:
-                done += _code_familiar(source, validity, start + done, seeds, masks, slots, entries, rest, True)
+                done += _code_familiar(source, validity, start + done, seeds, masks, slots, entries, rest, True, False)
             longest = 0
         out = window(codes, done, done + _BATCH)
         batch = array_at(memory, (len(out), ENTRY_WORDS), np.uint64)

@@ -69,16 +69,19 @@ def fit_buckets(sample: Array, n_buckets: int, distinct: Array) -> BucketMap:
 
 
 @step
-def bucket_at(value: float, bucket_map: BucketMap) -> int:
-    knee, low, high, shift, mode, _ = bucket_map
-    bucket = signed(distance(low, lesser(greater(_spread(value, knee), low), high)) >> np.uint64(shift))
-    return bucket + (value >= mode) + (value > mode)
+def linear_bucket(value: float, bucket_map: BucketMap) -> int:
+    """Without the room that the mode gets."""
+    knee, low, high, shift, _, _ = bucket_map
+    return signed(distance(low, lesser(greater(_spread(value, knee), low), high)) >> np.uint64(shift))
 
 
 @kernel
 def assign_buckets(values: Array, bucket_map: BucketMap, buckets: Array) -> None:
+    mode = bucket_map.mode
     for i in range(len(values)):
-        buckets[i] = bucket_at(roughly(values[i]), bucket_map) if values[i] == values[i] else bucket_map.missing
+        value = roughly(values[i])
+        bucket = linear_bucket(value, bucket_map) + (value >= mode) + (value > mode)
+        buckets[i] = bucket if values[i] == values[i] else bucket_map.missing
 
 
 @step

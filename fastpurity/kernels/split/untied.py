@@ -2,7 +2,7 @@
 
 Keeping each bucket's extremes takes twice as long as counting, and pays only where a bucket holds one value. Here every
 bucket is taken to hold several, and those on both sides of a cut that could win are opened. `counts` are buckets x
-classes, with the missing rows last, and the map has no mode.
+classes, with the missing rows last.
 """
 
 import math
@@ -13,8 +13,8 @@ from ..._numba.decorators import Array, kernel, step
 from ..._numba.intrinsics import address_of, array_at, distance, lesser, signed, stack_array, take, window
 from ..._numba.keys import order_key, value_of
 from ..._numba.simd import compress, count_true, lane_numbers, load_where, store
-from ..count.counters import read_ahead
-from ..sort.bucket_map import BucketMap, assign_buckets, bucket_at, open_stretch
+from ..count.counters import add_four, read_ahead
+from ..sort.bucket_map import BucketMap, linear_bucket, open_stretch
 from ..sort.radix import KEY, ROW, radix_sort, spare_length
 from .bounds import OPEN, SKIP, mark_buckets
 from .nodes import Node, Rule, take_histogram, take_node
@@ -27,20 +27,21 @@ _BLOCK_ROOM = _BLOCK + _LANES
 FINER_BITS = 4  # an open bucket is counted again in this many more
 
 
-@step
-def _add_rows(buckets: Array, labels: Array, counts: Array) -> None:
-    cells, n_classes = array_at(address_of(counts), (counts.size,), counts), np.uint64(counts.shape[1])
-    for i in range(len(labels)):
-        cells[np.uint64(buckets[i]) * n_classes + np.uint64(labels[i])] += np.uint32(1)
-
-
 @kernel
 def count_in_buckets(values: Array, labels: Array, bucket_map: BucketMap, counts: Array) -> None:
-    buckets = stack_array(_STRIDE, np.uint32)
+    cells, flat = stack_array(_STRIDE, np.uint32), array_at(address_of(counts), (counts.size,), counts)
+    n_classes = np.uint32(counts.shape[1])
     for start in range(0, len(values), _STRIDE):
-        read_ahead(values, start, _STRIDE)
-        assign_buckets(window(values, start, start + _STRIDE), bucket_map, buckets)
-        _add_rows(buckets, window(labels, start, start + _STRIDE), counts)
+        block, classes = window(values, start, start + _STRIDE), window(labels, start, start + _STRIDE)
+        for i in range(len(block)):
+            bucket = linear_bucket(np.float64(block[i]), bucket_map) if block[i] == block[i] else bucket_map.missing
+            cells[i] = np.uint32(bucket) * n_classes + classes[i]
+        for i in range(0, len(block) - 7, 8):
+            read_ahead(block, i, 8)
+            add_four(flat, cells, i, 0)
+            add_four(flat, cells, i + 4, 0)
+        for i in range(len(block) & -8, len(block)):
+            flat[cells[i]] += 1
 
 
 @kernel
@@ -91,7 +92,7 @@ def _least_in(bucket: int, bucket_map: BucketMap) -> float:
     low, high = order_key(-math.inf), order_key(math.inf)
     while low < high:
         middle = low + signed(distance(low, high) >> np.uint64(1))
-        is_past = bucket_at(value_of(middle, value), bucket_map) >= bucket
+        is_past = linear_bucket(value_of(middle, value), bucket_map) >= bucket
         low, high = (low, middle) if is_past else (middle + 1, high)
     return value_of(low, value)
 
@@ -113,7 +114,8 @@ def gather_open(values: Array, labels: Array, bucket_map: BucketMap, is_open: Ar
             n_near += count_true(are_near)
         for i in range(n_near):
             near[i] = block[places[i]]
-        assign_buckets(window(near, 0, n_near), bucket_map, buckets)
+        for i in range(n_near):
+            buckets[i] = linear_bucket(np.float64(near[i]), bucket_map)
         for i in range(n_near):
             place = lesser(found, len(own_values) - 1)
             own_values[place], own_labels[place] = near[i], labels[np.uint64(start + places[i])]
@@ -142,10 +144,11 @@ def _count_finer(
         may_open[firsts[bucket]] = is_open[bucket]
         for c in range(0 if is_open[bucket] else counts.shape[1]):
             finer[firsts[bucket], c] += counts[bucket, c]
-    assign_buckets(values, BucketMap(knee, low, high, shift - n_bits, mode, missing), buckets)
+    for i in range(len(buckets)):
+        buckets[i] = linear_bucket(np.float64(values[i]), BucketMap(knee, low, high, shift - n_bits, mode, missing))
     for i in range(len(buckets)):
         buckets[i] = firsts[buckets[i] >> n_bits] + (buckets[i] & (1 << n_bits) - 1)
-    _add_rows(buckets, labels, finer)
+        finer[buckets[i], labels[i]] += 1
     return finer, may_open, free
 
 

@@ -107,9 +107,9 @@ def export_tree(data: Training, growth: Growth, nodes: Nodes, values: Array, mid
             on_left, on_right = values[left], values[right]
             for c in range(len(value)):
                 value[c] = on_left[c] + on_right[c]
-    for i in range(len(middles)):
-        weight = weights[i]
-        impurities[i] = (
-            impurities[i] / weight if is_quantity(data.y) else _finish_classes(values[i], weight, data.criterion)
+    for node in range(len(middles)):
+        weight = weights[node]
+        impurities[node] = (
+            impurities[node] / weight if is_quantity(data.y) else _finish_classes(values[node], weight, data.criterion)
         )
     return depth
