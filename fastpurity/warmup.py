@@ -66,8 +66,8 @@ def _two_columns(y_type: type) -> None:
         information_gain(_codes(n_rows, 9000).astype(x_type), y)
 
 
-def _on_numbers(use: Callable[..., object], dtype: type, is_weighted: bool) -> None:
-    for n_rows in _SIZES:
+def _on_numbers(use: Callable[..., object], is_weighted: bool) -> None:
+    for dtype, n_rows in product((np.float64, np.float32, np.int64), _SIZES):
         y = _codes(n_rows, 2)
         x = np.random.default_rng(0).normal(y, 1, (6, n_rows)).T * [1e6, 1, 1, 10, 1, 1]
         x[:, 1:4] = x[:, 1:4].round()
@@ -118,20 +118,9 @@ def _grids() -> None:
         local_impurity(image, 3)
 
 
-def _all_of(*jobs: Callable[[], None]) -> None:
-    for job in jobs:
-        job()
-
-
-def _for_each_number(use: Callable[..., object], is_weighted: bool) -> Callable[[], None]:
-    return partial(
-        _all_of, *(partial(_on_numbers, use, dtype, is_weighted) for dtype in (np.float64, np.float32, np.int64))
-    )
-
-
 # Each has few kernels in common with the others, so that processes can share them out. The longest come first.
 JOBS: list[Callable[[], None]] = [
-    *(_for_each_number(use, is_weighted) for use in (_split, _rank, _regress) for is_weighted in (False, True)),
+    *(partial(_on_numbers, use, is_weighted) for use in (_split, _rank, _regress) for is_weighted in (False, True)),
     partial(_forest, 2),
     partial(_forest, 0),
     _one_column,
@@ -150,4 +139,5 @@ def warm_up() -> None:
     --------
     >>> fp.warm_up()  # doctest: +SKIP
     """
-    _all_of(*JOBS)
+    for job in JOBS:
+        job()

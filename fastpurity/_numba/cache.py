@@ -48,8 +48,9 @@ require(CompileResult, "_rebuild", "_reduce")
 
 
 def features_of(codegen: Codegen) -> set[str]:
-    """What the processor has, or what `NUMBA_CPU_FEATURES` allows."""
-    return {feature for feature in codegen.magic_tuple()[2].split(",") if feature.startswith("+")}
+    """What code for this target may need. A model's name implies instructions that LLVM does not always list."""
+    _, model, features = codegen.magic_tuple()
+    return {feature for feature in features.split(",") if feature.startswith("+")} | {model} - {"generic"}
 
 
 def _own_folder(codegen: Codegen) -> Path:

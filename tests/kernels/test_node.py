@@ -200,6 +200,7 @@ def test_drawn_columns_vary_and_are_equally_likely(n, n_draws):
         ({"n_constant": 3}, ValueError),
         ({"n_draws": 0}, ValueError),
         ({"drawn": np.empty(1, int)}, ValueError),
+        ({"drawn": np.empty(2, np.int8)}, ValueError),
     ],
 )
 def test_bad_draws_raise(changed, error):
@@ -209,3 +210,9 @@ def test_bad_draws_raise(changed, error):
     }  # fmt: skip
     with pytest.raises(error):
         kernels.draw_columns(**arguments | changed)
+
+
+@pytest.mark.parametrize("shape", [(0, 100_000), (3, 0), (0, 0)])
+def test_an_empty_table(shape):
+    table = kernels.prepare_table(np.empty(shape))
+    assert (table.n_rows, table.n_columns, len(table.levels), table.fields["n_ranks"].sum()) == (*shape, 0, 0)

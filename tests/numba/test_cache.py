@@ -134,7 +134,9 @@ def test_shipped_kernels_serve_only_processors_that_have_their_instructions(tmp_
     (built,) = (elsewhere / "fastpurity").iterdir()
     shipped = shutil.copytree(built, installed / "_compiled" / "family")
     own = " ".join(target_features())
-    for i, (needs, compiles) in enumerate([(own, False), ("", False), (f"{own} +future", True)]):
+    for i, (needs, compiles) in enumerate(
+        [(own, False), ("", False), (f"{own} +future", True), ("another-model", True)]
+    ):
         (shipped / FEATURES).write_text(needs)
         assert finish(first_entropy(tmp_path, NUMBA_CACHE_DIR=tmp_path / str(i))) == f"2.0 {compiles}"
     (shipped / FEATURES).write_text("")

@@ -37,10 +37,7 @@ def search_untied(
     goal: Goal, column: Ordered, classes: Array, sample: Array, n_buckets: int, n_rows: int
 ) -> Plan[list[Contender | None]]:
     """A list of the result, or an empty one if too many rows would have to be gathered."""
-    bucket_map, rule = (
-        fit_map(sample, n_buckets),
-        goal.rule(n_rows, n_rows),
-    )
+    bucket_map, rule = (fit_map(sample, n_buckets), goal.rule(n_rows, n_rows))
     (counts,) = yield [Pass(partial(_count, bucket_map), partial(reduce, operator.iadd))]
     is_open = np.ones(len(counts), bool)
     n_open = choose_buckets(counts, column.values, rule, goal.floor, is_open, _room(0, len(counts), classes))
@@ -50,9 +47,6 @@ def search_untied(
     if len(values) != n_open:
         raise rows_changed_error()
     n_finer = (int(np.count_nonzero(is_open)) + 1) * (1 + (1 << FINER_BITS))
-    children, workspace = (
-        np.empty((2, len(classes)), np.int64),
-        _room(n_open, n_finer + len(counts), classes),
-    )
+    children, workspace = (np.empty((2, len(classes)), np.int64), _room(n_open, n_finer + len(counts), classes))
     boundary = search_open(counts, is_open, bucket_map, values, labels, rule, goal.floor, children, workspace)
     return [threshold_contender(boundary, children, column, classes, n_rows)]

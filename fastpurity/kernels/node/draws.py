@@ -77,7 +77,7 @@ def draw_columns(
     state : int
         A seed of 32 bits, or what the last call returned.
     drawn : ndarray of int
-        Receives the columns that vary. It has room for `n_draws`.
+        Receives the columns that vary. It has room for `n_draws`, of 32 bits or more.
     workspace : ndarray
         From `make_workspace`.
 
@@ -88,8 +88,12 @@ def draw_columns(
     """
     require_integers(pool)
     require_integers(drawn)
-    if not (0 <= n_constant <= len(pool) <= _STATE_BITS and n_draws >= 1 and len(drawn) >= lesser(len(pool), n_draws)):
+    if not (
+        0 <= n_constant <= len(pool) <= _STATE_BITS >> 1 and n_draws >= 1 and len(drawn) >= lesser(len(pool), n_draws)
+    ):
         raise ValueError("n_constant must be within the pool, n_draws at least 1, and drawn have room for the draws")
+    if drawn.itemsize < 4:
+        raise ValueError("drawn must hold integers of at least 32 bits")
     check_workspace(workspace, len(rows), 0)
     rows, _ = take_own_rows(workspace, rows, table.n_rows)
     varying, n_surveyed = stack_array(_SURVEYED_WORDS, np.uint32), 0

@@ -79,6 +79,8 @@ def _rank_whole_numbers(x: Array, ranks: Array, values: Array) -> int:
             low, high = lesser(low, whole), greater(high, whole)
         if not are_whole or high - low >= lesser(len(x), BYTE_CODES):
             return 0
+    if not len(x):
+        return 0
     for i in range(len(x)):
         ranks[i] = np.int32(x[i]) - low
     for rank in range(high - low + 1):

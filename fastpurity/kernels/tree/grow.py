@@ -83,69 +83,36 @@ Progress = tuple[int, int, int, int]  # the sizes of the stack and the heap, the
 
 @step
 def _best_threshold(
-    data: Training,
-    stopping: Stopping,
-    growth: Growth,
-    start: int,
-    stop: int,
-    columns: Array,
-    is_constant: Array,
-    free: Array,
-) -> Cut:
+    data: Training, stopping: Stopping, growth: Growth, start: int, stop: int, columns: Array, is_constant: Array,
+    min_gain: float, free: Array,
+) -> Cut:  # fmt: skip
     return best_split_node(
         data.table, data.y, window(growth.rows, start, stop), columns, is_constant, data.n_classes, free,
-        data.criterion, growth.weights, stopping.min_samples_leaf, stopping.min_weight_leaf, 0.0,
+        data.criterion, growth.weights, stopping.min_samples_leaf, stopping.min_weight_leaf, min_gain,
     )  # fmt: skip
 
 
 @step
 def _best_threshold_or_subset(
-    data: Training,
-    stopping: Stopping,
-    growth: Growth,
-    start: int,
-    stop: int,
-    columns: Array,
-    is_constant: Array,
-    free: Array,
-) -> Cut:
+    data: Training, stopping: Stopping, growth: Growth, start: int, stop: int, columns: Array, is_constant: Array,
+    min_gain: float, free: Array,
+) -> Cut:  # fmt: skip
     """Column by column, so that of tied ones the first drawn wins. The rows are left in the winner's order."""
-    rows, best, min_gain = window(growth.rows, start, stop), no_split(0.0), 0.0
+    rows, best = window(growth.rows, start, stop), no_split(0.0)
     children, free = take(free, (2, greater(data.n_classes, 2)), np.float64)
     left_levels, free = take(free, MAX_LEVELS, np.bool_)
-    criterion, weights, min_rows, min_weight = (
-        data.criterion,
-        growth.weights,
-        stopping.min_samples_leaf,
-        stopping.min_weight_leaf,
-    )
     for i in range(len(columns)):
-        column = signed(columns[i])
+        column, own = signed(columns[i]), window(columns, i, i + 1)
         if data.level_rows[column] < 0:
-            cut = best_split_node(
-                data.table,
-                data.y,
-                rows,
-                window(columns, i, i + 1),
-                is_constant,
-                data.n_classes,
-                free,
-                criterion,
-                weights,
-                min_rows,
-                min_weight,
-                min_gain,
-            )
+            cut = _best_threshold(data, stopping, growth, start, stop, own, is_constant, min_gain, free)
         else:
-            levels = data.levels[data.level_rows[column]]
             cut = best_split_subset(
-                levels, data.y, rows, left_levels, children, free, criterion, weights, min_rows, min_weight, min_gain
-            )
+                data.levels[data.level_rows[column]], data.y, rows, left_levels, children, free, data.criterion,
+                growth.weights, stopping.min_samples_leaf, stopping.min_weight_leaf, min_gain,
+            )  # fmt: skip
         if cut.found:
-            best, min_gain = (
-                new_cut(cut.threshold, cut.gain, cut.missing_left, cut.n_left, column),
-                cut.gain * (1 + _TIED) + TINY,
-            )
+            best = new_cut(cut.threshold, cut.gain, cut.missing_left, cut.n_left, column)
+            min_gain = cut.gain * (1 + _TIED) + TINY
     if best.found and data.level_rows[best.column] >= 0:
         levels, n_left = data.levels[data.level_rows[best.column]], 0
         for i in range(len(rows)):
@@ -252,7 +219,7 @@ def grow_splits(
         n_drawn, n_constant, state = draw_columns(
             data.table, rows, pool, n_constant, stopping.max_features, state, columns, free
         )
-        cut = _best_of(data, stopping, growth, start, stop, window(columns, 0, n_drawn), is_constant, free)
+        cut = _best_of(data, stopping, growth, start, stop, window(columns, 0, n_drawn), is_constant, 0.0, free)
         if not cut.found:
             continue
         decrease = 0.0
