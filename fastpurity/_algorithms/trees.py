@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._arrays.layout import contiguous, optional_rows
+from .._arrays.numbering import code_type
 from .._arrays.threads import available, run, stop_if_abandoned
 from .._numba.decorators import Array
 from ..kernels.base.workspace import make_workspace
@@ -45,7 +46,7 @@ class Grower:
     def grow(self, stopping: Stopping, weights: Array, seed: int) -> Grown:
         data, frontier = self._data, self._frontier
         growth = Growth(self._rows, weights, self._splits, self._left_levels)
-        n_rows, progress = plant(growth, frontier), (1, 0, 1, seed)
+        n_rows, progress = plant(data.order, growth, frontier), (1, 0, 1, seed)
         budget = max(_CALL_VALUES // stopping.max_features, 1)
         if available() > 1 and not stopping.max_leaves and n_rows * stopping.max_features > _SHARED_VALUES:
             progress = 0, 0, self._grow_together(stopping, growth, seed, min(budget, n_rows // 2)), 0
@@ -94,6 +95,6 @@ def training_data(X: Array, y: Array, n_classes: int, criterion: int, is_categor
     if is_categorical is not None and is_categorical.any():
         levels = np.nan_to_num(X.T[is_categorical], nan=-1).astype(np.int16, order="C")
         level_rows[is_categorical] = np.arange(len(levels))
-    return Training(
-        prepare_table(X, run), y.astype(np.int32 if n_classes else np.float64), n_classes, criterion, levels, level_rows
-    )
+    y = y.astype(np.int32 if n_classes else np.float64)
+    order = y.astype(code_type(n_classes)).argsort(kind="stable") if n_classes > 2 else np.arange(len(y))
+    return Training(prepare_table(X, run), y, n_classes, criterion, levels, order.astype(np.uint32), level_rows)

@@ -85,6 +85,11 @@ def step(function: Function) -> Function:
     return function
 
 
+def inlined(public: Function) -> Function:
+    """A public kernel as a step, for a caller that would otherwise pass it scores of words at each call."""
+    return cast(Function, step(cast(_PublicKernel, public).py_func))
+
+
 def by_type(choose: Callable[..., Body]) -> Body:
     """A step whose body `choose` picks from the Numba types of the arguments."""
     vars(choose)["_numba_type_"] = _step_type(choose, choose)

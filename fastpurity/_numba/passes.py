@@ -128,6 +128,6 @@ class StepCompiler(compiler.Compiler):
             untyped_passes.ReconstructSSA, typed_passes.NopythonTypeInference, typed_passes.PreLowerStripPhis,
             typed_passes.AnnotateTypes, _Lowering, typed_passes.NoPythonBackend,
         ):  # fmt: skip
-            passes.add_pass(each)
+            passes.add_pass(each, each.name())
         passes.finalize()
         return [passes]

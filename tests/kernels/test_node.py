@@ -172,7 +172,7 @@ def test_bad_arguments_raise(changed, error):
         kernels.best_split_node(**arguments | changed)
 
 
-@pytest.mark.parametrize("n", [1, 5, 70, 900])
+@pytest.mark.parametrize("n", [1, 5, 17, 70, 900])
 @pytest.mark.parametrize("n_draws", [1, 4, 60])
 def test_drawn_columns_vary_and_are_equally_likely(n, n_draws):
     rng = np.random.default_rng(n)

@@ -9,16 +9,28 @@ import math
 import numpy as np
 
 from ..._numba.decorators import Array, step
-from ..._numba.intrinsics import signed, take
-from ..._numba.simd import Vector, count_true, lane_max, lane_min, lane_numbers, lane_sum, load, spread, store, where
+from ..._numba.intrinsics import greater, signed, take, window
+from ..._numba.simd import (
+    Vector,
+    cast_lanes,
+    count_true,
+    lane_max,
+    lane_min,
+    lane_numbers,
+    lane_sum,
+    load,
+    spread,
+    store,
+    where,
+)
 from .means import Residuals
 from .own_rows import ROW_LANES, are_rows
 from .reading import NodeRows
 from .standing import Limits, Standing, is_admissible, offered, preferred
 
 CUT_LANES = 16
-_NOTHING = -0.0  # adding it changes no bit, so LLVM may skip the lane
 _LONG_RUN = 12  # rows to a class, from which a loop for each class repays its mispredicted end
+_NOTHING = -0.0  # adding it changes no bit, so LLVM may skip the lane
 
 
 @step
@@ -43,38 +55,57 @@ def score_means(keys: Array, tops: Vector, node: NodeRows) -> tuple[Vector, Vect
 
 
 @step
-def _sum_classes(keys: Array, tops: Vector, node: NodeRows, sums: Array) -> None:
+def _sum_rows(keys: Array, tops: Vector, weights: Array, labels: Array, sums: Array) -> None:
     """For each class, the weight on the right of it and all classes before it. The rows come class by class."""
-    labels, weights, totals, _ = node.classes
-    even = odd = spread(0.0, CUT_LANES)
-    if node.limits.n_rows <= _LONG_RUN * len(totals):
-        for i in range(node.limits.n_rows):
-            even += _on_right(keys, tops, weights, i)
-            store(sums, labels[i] * CUT_LANES, even)
-        return
+    total = cast_lanes(spread(0.0, CUT_LANES), weights)
+    for i in range(len(labels)):
+        total += _on_right(keys, tops, weights, i)
+        store(sums, labels[i] * CUT_LANES, total)
+
+
+@step
+def _sum_runs(keys: Array, tops: Vector, weights: Array, ends: Array, sums: Array) -> None:
+    """The same with a loop for each class, in which no addition waits for the one before."""
+    first = second = third = fourth = cast_lanes(spread(0.0, CUT_LANES), weights)
     row = 0
+    for c in range(len(ends)):
+        last = signed(ends[c])
+        while row + 3 <= last:
+            first += _on_right(keys, tops, weights, row)
+            second += _on_right(keys, tops, weights, row + 1)
+            third += _on_right(keys, tops, weights, row + 2)
+            fourth += _on_right(keys, tops, weights, row + 3)
+            row += 4
+        first += _on_right(keys, tops, weights, last) * np.float32(row <= last)
+        second += _on_right(keys, tops, weights, greater(last - 1, 0)) * np.float32(row <= last - 1)
+        third += _on_right(keys, tops, weights, greater(last - 2, 0)) * np.float32(row <= last - 2)
+        store(sums, c * CUT_LANES, first + second + (third + fourth))
+        row = last + 1
+
+
+@step
+def _score_classes(keys: Array, tops: Vector, weights: Array, node: NodeRows, free: Array) -> tuple[Vector, Vector]:
+    (labels, _, totals, _), n_rows, size = node.classes, node.limits.n_rows, node.limits.weight
+    sums, _ = take(free, len(totals) * CUT_LANES, weights)
+    if n_rows > _LONG_RUN * len(totals):
+        _sum_runs(keys, tops, weights, window(node.class_ends, 0, len(totals)), sums)
+    else:
+        _sum_rows(keys, tops, weights, window(labels, 0, n_rows), sums)
+    weight, before = cast_lanes(load(sums, len(sums) - CUT_LANES, CUT_LANES), np.float64), spread(0.0, CUT_LANES)
+    share, deviation = weight * (1 / size), before
     for c in range(len(totals)):
-        last = signed(node.class_ends[c])
-        while row < last:
-            even, odd = even + _on_right(keys, tops, weights, row), odd + _on_right(keys, tops, weights, row + 1)
-            row += 2
-        even, row = even + _on_right(keys, tops, weights, last) * np.float64(row == last), last + 1
-        store(sums, c * CUT_LANES, even + odd)
+        after = cast_lanes(load(sums, c * CUT_LANES, CUT_LANES), np.float64)
+        excess = after - before - share * totals[c]
+        deviation, before = deviation + excess * excess, after
+    return deviation * size / (weight * (size - weight)), weight
 
 
 @step
 def score_classes(keys: Array, tops: Vector, node: NodeRows, free: Array) -> tuple[Vector, Vector]:
     """Like `score_means`, for Gini."""
-    totals, size = node.classes.totals, node.limits.weight
-    sums, _ = take(free, len(totals) * CUT_LANES, np.float64)
-    _sum_classes(keys, tops, node, sums)
-    weight, before = load(sums, len(sums) - CUT_LANES, CUT_LANES), spread(0.0, CUT_LANES)
-    share, deviation = weight * (1 / size), before
-    for c in range(len(totals)):
-        after = load(sums, c * CUT_LANES, CUT_LANES)
-        excess = after - before - share * totals[c]
-        deviation, before = deviation + excess * excess, after
-    return deviation * size / (weight * (size - weight)), weight
+    if len(node.narrow_weights):
+        return _score_classes(keys, tops, node.narrow_weights, node, free)
+    return _score_classes(keys, tops, node.classes.weights, node, free)
 
 
 @step

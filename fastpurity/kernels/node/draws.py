@@ -3,9 +3,10 @@
 import numpy as np
 
 from ..._numba.decorators import Array, public_kernel, step
-from ..._numba.intrinsics import greater, lesser, signed, stack_array, window
-from ..._numba.simd import Vector, count_true, gather, lane_or, spread
+from ..._numba.intrinsics import greater, lesser, signed, take, window
+from ..._numba.simd import gather, lane_or, spread
 from ..base.checks import require_integers
+from ..base.rows import Index
 from ..base.workspace import check_workspace
 from .own_rows import ROW_LANES, take_own_rows
 from .table import RankedTable, field_of
@@ -24,31 +25,26 @@ def _next_state(state: int) -> int:
 
 
 @step
-def _differences(words: Array, rows: Array, start: int) -> Vector:
-    return gather(words, rows, start, ROW_LANES) ^ words[rows[0]]
+def _varying_bits(words: Array, rows: Array, reference: Index) -> Index:
+    bits = spread(np.uint32(0), ROW_LANES)
+    for start in range(0, len(rows), ROW_LANES):
+        bits |= gather(words, rows, start, ROW_LANES) ^ reference
+    return lane_or(bits)
 
 
 @step
-def _survey(table: RankedTable, rows: Array, varying: Array) -> None:
-    """Note the bits of each word that vary, which answers for all its columns at once."""
-    for word in range(len(table.words)):
-        bits = spread(np.uint32(0), ROW_LANES)
-        for start in range(0, len(rows), ROW_LANES):
-            bits |= _differences(table.words[word], rows, start)
-        varying[word] = lane_or(bits)
-
-
-@step
-def _varies(table: RankedTable, column: int, rows: Array, n_surveyed: int, varying: Array) -> bool:
+def _varies(table: RankedTable, column: int, rows: Array, first_rows: Array, surveyed: Array, free: Array) -> bool:
+    """`surveyed` is empty, or holds the bits of each word that vary among the first rows."""
     field = field_of(table, column)
-    bits, start = field.mask << field.shift, n_surveyed
-    varies = n_surveyed > 0 and varying[field.word] & bits != 0
-    while (start < len(rows)) & (not varies):
-        varies, start = (
-            count_true(_differences(table.words[field.word], rows, start) & bits != 0) > 0,
-            start + ROW_LANES,
-        )
-    return varies
+    words, bits = table.words[field.word], field.mask << field.shift
+    if len(surveyed):
+        varying, start = surveyed[field.word], len(first_rows)
+    else:
+        varying, start = _varying_bits(words, window(first_rows, 0, ROW_LANES), words[first_rows[0]]), ROW_LANES
+    while (start < len(rows)) & (varying & bits == 0):
+        more, _ = take_own_rows(free, window(rows, start, 2 * start), table.n_rows)
+        varying, start = _varying_bits(words, more, words[first_rows[0]]), 2 * start
+    return varying & bits != 0
 
 
 @public_kernel
@@ -95,11 +91,14 @@ def draw_columns(
     if drawn.itemsize < 4:
         raise ValueError("drawn must hold integers of at least 32 bits")
     check_workspace(workspace, len(rows), 0)
-    rows, _ = take_own_rows(workspace, rows, table.n_rows)
-    varying, n_surveyed = stack_array(_SURVEYED_WORDS, np.uint32), 0
-    if len(table.words) <= lesser(signed(n_draws), _SURVEYED_WORDS):
-        n_surveyed = lesser(len(rows), _SURVEYED_ROWS)
-        _survey(table, window(rows, 0, n_surveyed), varying)
+    if not len(rows):
+        return 0, len(pool), signed(state)
+    first_rows, free = take_own_rows(workspace, window(rows, 0, _SURVEYED_ROWS), table.n_rows)
+    is_narrow = len(table.words) <= lesser(signed(n_draws), _SURVEYED_WORDS)  # so that one look answers several draws
+    surveyed, free = take(free, len(table.words) * is_narrow, np.uint32)
+    for word in range(len(surveyed)):
+        surveyed[word] = _varying_bits(table.words[word], first_rows, table.words[word, first_rows[0]])
+
     first, stop, state = signed(n_constant), len(pool), signed(state)  # pool[first:stop] are the unknown ones
     n_known, n_unknown, n_taken, n_drawn = first, stop - first, 0, 0
     while n_unknown and not n_drawn:
@@ -112,7 +111,7 @@ def draw_columns(
         for i in range(n_places):
             source = np.uint64(first + signed(drawn[i]))
             column = pool[source]
-            varies = signed(_varies(table, signed(column), rows, n_surveyed, varying))
+            varies = signed(_varies(table, signed(column), rows, first_rows, surveyed, free))
             target = np.uint64(first + varies * (stop - 1 - first))
             pool[source], pool[target], drawn[np.uint64(n_drawn)] = pool[target], column, column
             first, stop, n_drawn = first + 1 - varies, stop - varies, n_drawn + varies

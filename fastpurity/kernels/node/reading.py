@@ -30,6 +30,7 @@ from .means import Residuals, take_residuals
 from .own_rows import ROW_LANES, are_rows
 from .standing import Limits, limits_for
 
+_WHOLE = 2.0**24  # a float32 holds every whole number up to here
 _PLAIN = 2.0**100  # weights that add up to between this and its inverse are squared as they are
 
 
@@ -39,6 +40,7 @@ class NodeRows(NamedTuple):
     by_means: bool
     residuals: Residuals
     classes: Classes
+    narrow_weights: Array  # as float32, where classes are counted and all sums are exact in it; or else empty
     class_ends: Array  # each class's last row
     purity: float
     limits: Limits
@@ -131,6 +133,17 @@ def _number_classes(
 
 
 @step
+def _take_narrow(free: Array, weights: Array) -> tuple[Array, Array]:
+    narrow, free = take(free, len(weights), np.float32)
+    n_fractions = 0
+    for start in range(0, len(weights), ROW_LANES):
+        weight = load(weights, start, ROW_LANES)
+        n_fractions += count_true(cast_lanes(cast_lanes(weight, np.int32), np.float64) != weight)
+        store(narrow, start, cast_lanes(weight, np.float32))
+    return window(narrow, 0, 0 if n_fractions else len(narrow)), free
+
+
+@step
 def take_node_rows(
     free: Array, y: Array, rows: Array, n_rows: int, n_classes: int, weights: OptionalArray, rule: Rule
 ) -> tuple[NodeRows, Array]:
@@ -154,6 +167,8 @@ def take_node_rows(
     if rule.criterion == GINI and n_present == 2:  # deep in a tree, few of the classes are left
         by_means, scale = True, 1 / targets[n_rows - 1]
     residuals, free = take_residuals(free, targets, mean, scale, own_weights, n_rows if by_means else 0, total)
+    may_narrow = not by_means and total <= _WHOLE
+    narrow_weights, free = _take_narrow(free, window(own_weights, 0, len(rows) * may_narrow))
     if by_means:
         purity, gain_per_score = 0.0, 2.0 if rule.criterion == GINI else 1.0
         impurity = residuals.variance * gain_per_score
@@ -161,7 +176,7 @@ def take_node_rows(
         purity, gain_per_score = node_purity(classes, total), 1 / total
         impurity = greater(mass_from(purity, total, rule.criterion) / total, TINY) * (n_present > 1)
     limits = limits_for(rule, n_rows, total, unit, impurity / gain_per_score)
-    return NodeRows(by_means, residuals, classes, ends, purity, limits, gain_per_score, impurity), free
+    return NodeRows(by_means, residuals, classes, narrow_weights, ends, purity, limits, gain_per_score, impurity), free
 
 
 @step

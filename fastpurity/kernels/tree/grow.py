@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import types
 
-from ..._numba.decorators import Array, Body, by_type, kernel, step
+from ..._numba.decorators import Array, Body, by_type, inlined, kernel, step
 from ..._numba.intrinsics import folded_product, greater, lesser, signed, take, window
 from ..base.checks import are_equal
 from ..base.rows import OptionalArray
@@ -42,6 +42,7 @@ _TIED = 1e-10  # of a gain
 _GOLDEN = 0x9E3779B97F4A7C15
 _BRANCH_VALUES = 1 << 17  # rows times draws, up to which a node is not large
 _BRANCH_ROWS = 1 << 12
+_draw_columns, _best_split_node = inlined(draw_columns), inlined(best_split_node)
 
 
 class Training(NamedTuple):
@@ -50,6 +51,7 @@ class Training(NamedTuple):
     n_classes: int
     criterion: int
     levels: OptionalArray  # columns x rows: codes of the categorical columns, -1 where missing
+    order: Array  # of the rows: by class where nodes would otherwise have to group them
     level_rows: Array  # each column's row in `levels`, or -1
 
 
@@ -86,7 +88,7 @@ def _best_threshold(
     data: Training, stopping: Stopping, growth: Growth, start: int, stop: int, columns: Array, is_constant: Array,
     min_gain: float, free: Array,
 ) -> Cut:  # fmt: skip
-    return best_split_node(
+    return _best_split_node(
         data.table, data.y, window(growth.rows, start, stop), columns, is_constant, data.n_classes, free,
         data.criterion, growth.weights, stopping.min_samples_leaf, stopping.min_weight_leaf, min_gain,
     )  # fmt: skip
@@ -156,11 +158,11 @@ def _has_missing(table: RankedTable, rows: Array, column: int) -> bool:
 
 
 @kernel
-def plant(growth: Growth, frontier: Frontier) -> int:
+def plant(order: Array, growth: Growth, frontier: Frontier) -> int:
     """List the rows that have weight, stack the root, and return their number."""
     n_rows = 0
-    for row in range(len(growth.weights)):
-        growth.rows[n_rows] = row
+    for i in range(len(order)):
+        growth.rows[np.uint64(n_rows)] = row = order[i]
         n_rows += growth.weights[row] > 0
     top, root = growth.splits[0], frontier.stack[0]
     top.start, top.middle, top.stop, top.depth, top.right, top.n_constant = 0, 0, n_rows, -1, LEAF, 0
@@ -216,7 +218,7 @@ def grow_splits(
             state, last = _seed_of_child(signed(parent.state), start == parent.middle) if above else state, start
             for column in range(len(pool)):
                 pool[column] = column
-        n_drawn, n_constant, state = draw_columns(
+        n_drawn, n_constant, state = _draw_columns(
             data.table, rows, pool, n_constant, stopping.max_features, state, columns, free
         )
         cut = _best_of(data, stopping, growth, start, stop, window(columns, 0, n_drawn), is_constant, 0.0, free)
