@@ -73,7 +73,7 @@ def _conditional_gain(x: object, y: object, given: object, sample_weight: object
     if is_at_hand and not has_several_columns(y):  # each is read once
         x, y, given = read_column(x, "x"), read_column(y, "y"), read_column(given, "given")
         check_rows("x", len(x), len(y))
-        sample_weight = read_weights(sample_weight, len(y)).values
+        sample_weight = sample_weight if sample_weight is None else read_weights(sample_weight, len(y))
     before, after = (
         _scores(branches, y, sample_weight, missing, "keep", name).conditional_entropy
         for branches, name in ((given, "given"), (Joint((given, x), keeps_missing=True), "x"))

@@ -59,7 +59,7 @@ def _two_columns(y_type: type) -> None:
         y: Array = _codes(n_rows, 3).astype(y_type)
         for weights in _weighings(n_rows):
             information_gain(x, y, sample_weight=weights)
-            contingency(x, y, sample_weight=weights).information_gain()
+            gain_from_counts(contingency(x, y, sample_weight=weights).counts)
             grouped_impurity(y, x, sample_weight=weights)
         rank_features(x[:, None], y, categorical=True, sample_weight=y + 1, weight_kind="counts")
     for x_type in _CODES[2:]:

@@ -17,7 +17,7 @@ from .parts import GATHERED_ROWS, join_rows
 
 
 def _count(bucket_map: BucketMap, part: Part) -> Array:
-    counts = np.zeros((bucket_map.missing + 1, len(part.classes)), np.uint32)
+    counts = np.empty((bucket_map.missing + 1, len(part.classes)), np.uint32)
     count_in_buckets(part.rows.values, part.rows.labels, bucket_map, counts)
     return counts
 
@@ -39,7 +39,7 @@ def search_untied(
     """A list of the result, or an empty one if too many rows would have to be gathered."""
     bucket_map, rule = (fit_map(sample, n_buckets), goal.rule(n_rows, n_rows))
     (counts,) = yield [Pass(partial(_count, bucket_map), partial(reduce, operator.iadd))]
-    is_open = np.ones(len(counts), bool)
+    is_open = np.empty(len(counts), bool)
     n_open = choose_buckets(counts, column.values, rule, goal.floor, is_open, _room(0, len(counts), classes))
     if not 0 < n_open <= min(GATHERED_ROWS, n_rows // 2):
         return [] if n_open else [None]

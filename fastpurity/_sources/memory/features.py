@@ -18,8 +18,8 @@ from ..._numba.decorators import Array
 from ..protocol import ColumnTask, Outline, Part, Pass, Plan, Rows, Summary, Whole
 
 _THREAD_COLUMN = 1 << 14  # rows of a column for each thread; with fewer, the threads queue for the GIL
-_COPIED_BYTES = 32  # of each row of a row-major table, for each thread at a time
-_COPIED_VALUES = 1 << 20  # or as many columns as hold these
+_COPIED_BYTES = 64  # of each row of a row-major table at a time
+_COPIED_VALUES = 1 << 21  # or as many columns as hold these
 
 
 @contextmanager
@@ -44,7 +44,7 @@ def _map_columns(task: ColumnTask[Result], table: Table, features: list[Feature]
     n_threads = min(available(), max(table.n_rows // _THREAD_COLUMN, 1 + (2 * table.n_rows >= _THREAD_COLUMN)))
     width = len(features)
     if table.array is not None and table.is_row_major:
-        width = n_threads * max(_COPIED_BYTES // table.array.itemsize, _COPIED_VALUES // max(table.n_rows, 1))
+        width = max(n_threads, _COPIED_BYTES // table.array.itemsize, _COPIED_VALUES // max(table.n_rows, 1))
 
     def on_wave(wave: list[Feature]) -> list[Result]:
         read = table.read([feature.position for feature in wave])

@@ -19,7 +19,6 @@ from ..split.nodes import Scratch, count_stretch, take_scratch
 from ..split.scan import INADMISSIBLE, Admitted, sweep
 
 _MIN_LEAF = 32  # entries; bounding fewer costs more than scanning them
-_LEAF_BITS, _LONG_LEAF = 15, 240  # in a long column, longer leaves keep the tree in the cache
 _LOW, _HIGH = 0, 1
 _MAX_RUNS = 256  # waiting at once: two of each length that cover a stretch, and one of each on the way down
 
@@ -64,7 +63,7 @@ class _Runs(NamedTuple):
 @step
 def take_tree(free: Array, entries: Entries, n_classes: int) -> tuple[PrefixTree, Array]:
     _, labels, weights, _ = entries
-    leaf = greater(4 * n_classes, lesser(greater(len(labels) >> _LEAF_BITS, _MIN_LEAF), _LONG_LEAF))
+    leaf = greater(4 * n_classes, _MIN_LEAF)
     n_edges = len(labels) // leaf + 1
     counts, free = take(free, (n_edges, n_classes), zero_for(weights))
     sizes, free = take(free, n_edges, np.float64)

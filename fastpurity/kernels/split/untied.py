@@ -31,6 +31,8 @@ FINER_BITS = 4  # an open bucket is counted again in this many more
 def count_in_buckets(values: Array, labels: Array, bucket_map: BucketMap, counts: Array) -> None:
     cells, flat = stack_array(_STRIDE, np.uint32), array_at(address_of(counts), (counts.size,), counts)
     n_classes = np.uint32(counts.shape[1])
+    for cell in range(len(flat)):
+        flat[cell] = 0
     for start in range(0, len(values), _STRIDE):
         block, classes = window(values, start, start + _STRIDE), window(labels, start, start + _STRIDE)
         for i in range(len(block)):
@@ -75,13 +77,51 @@ def _mark(
     return node, marks, free
 
 
+@step
+def _join(counts: Array, places: Array, free: Array) -> tuple[Array, Array]:
+    """Add up the buckets that have the same place. Places ascend from 0."""
+    joined, free = take(free, (places[len(counts) - 1] + 1, counts.shape[1]), np.uint32)
+    for place in range(len(joined)):
+        for c in range(counts.shape[1]):
+            joined[place, c] = 0
+    for bucket in range(len(counts)):
+        for c in range(counts.shape[1]):
+            joined[places[bucket], c] += counts[bucket, c]
+    return joined, free
+
+
+@step
+def _spread_out(is_open: Array, room: int, places: Array, may_open: Array) -> None:
+    """Give each open bucket `room` places, and the closed ones between them one place together."""
+    n_places = 0
+    for bucket in range(len(is_open)):
+        joins = 0 < bucket < len(is_open) - 1 and not (is_open[bucket] or is_open[bucket - 1])
+        places[bucket] = n_places - joins
+        for _ in range(room if is_open[bucket] else 1 - joins):
+            may_open[n_places], n_places = is_open[bucket], n_places + 1
+
+
 @kernel
 def choose_buckets(counts: Array, like: Array, rule: Rule, floor: float, is_open: Array, workspace: Array) -> int:
-    """Leave `is_open` true where the best cut could be, and return the rows there. `like` has the values' type."""
-    node, marks, _ = _mark(counts, is_open, like, rule, floor, workspace)
+    """Set `is_open` where the best cut could be, and return the rows there. `like` has the values' type.
+
+    A first round on groups of buckets spares most of them their logarithms.
+    """
+    places, free = take(workspace, len(counts), np.uint32)
+    may_open, free = take(free, len(counts), np.bool_)
+    for bucket in range(len(counts)):
+        places[bucket], may_open[bucket] = (bucket >> FINER_BITS) + (bucket == len(counts) - 1), True
+    for is_last in range(2):
+        joined, rest = _join(counts, places, free)
+        _mark(joined, window(may_open, 0, len(joined)), like, rule, floor, rest)
+        for bucket in range(len(counts)):
+            is_open[bucket] = may_open[places[bucket]]
+        if not is_last:
+            _spread_out(is_open, 1, places, may_open)
     n_open = 0
-    for i in range(len(marks)):
-        n_open += node.histogram.sizes[i] * (marks[i] == OPEN)
+    for bucket in range(len(counts)):
+        for c in range(counts.shape[1] if is_open[bucket] else 0):
+            n_open += counts[bucket, c]
     return n_open
 
 
@@ -129,27 +169,20 @@ def _count_finer(
 ) -> tuple[Array, Array, Array]:
     """Cut up the open buckets, and join the closed ones between them. Returns their counts, and which may be opened."""
     knee, low, high, shift, mode, missing = bucket_map
-    n_bits, n_finer = lesser(shift, FINER_BITS), 0
-    firsts, free = take(free, len(counts), np.uint32)
+    n_bits = lesser(shift, FINER_BITS)
+    places, free = take(free, len(counts), np.uint32)
+    may_open, free = take(free, len(counts) << n_bits, np.bool_)
+    _spread_out(is_open, 1 << n_bits, places, may_open)
+    finer, free = _join(counts, places, free)
     for bucket in range(len(counts)):
-        joins = 0 < bucket < missing and not (is_open[bucket] or is_open[bucket - 1])
-        firsts[bucket], n_finer = n_finer - joins, n_finer + (1 << n_bits if is_open[bucket] else 1 - joins)
-    finer, free = take(free, (n_finer, counts.shape[1]), np.uint32)
-    may_open, free = take(free, n_finer, np.bool_)
-    for i in range(n_finer):
-        may_open[i] = True
-        for c in range(counts.shape[1]):
-            finer[i, c] = 0
-    for bucket in range(len(counts)):
-        may_open[firsts[bucket]] = is_open[bucket]
-        for c in range(0 if is_open[bucket] else counts.shape[1]):
-            finer[firsts[bucket], c] += counts[bucket, c]
+        for c in range(counts.shape[1] if is_open[bucket] else 0):
+            finer[places[bucket], c] = 0
     for i in range(len(buckets)):
         buckets[i] = linear_bucket(np.float64(values[i]), BucketMap(knee, low, high, shift - n_bits, mode, missing))
     for i in range(len(buckets)):
-        buckets[i] = firsts[buckets[i] >> n_bits] + (buckets[i] & (1 << n_bits) - 1)
+        buckets[i] = places[buckets[i] >> n_bits] + (buckets[i] & (1 << n_bits) - 1)
         finer[buckets[i], labels[i]] += 1
-    return finer, may_open, free
+    return finer, window(may_open, 0, len(finer)), free
 
 
 @kernel
