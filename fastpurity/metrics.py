@@ -58,7 +58,7 @@ def encode(values: IntoColumn) -> Encoded:
     check_rows("values", len(labels.keys))
     codes, classes, has_missing = number_classes(labels, labels.keys)
     if not has_missing:
-        return Encoded(converted(codes, np.int32), classes)
+        return Encoded(codes.view(np.int32) if codes.itemsize == 4 else converted(codes, np.int32), classes)
     mapping = np.arange(len(classes), dtype=np.int32)
     mapping[-1] = -1
     return Encoded(recoded(codes, 0, mapping), known_classes(classes))

@@ -15,6 +15,7 @@ from .threads import over_rows, row_parts, run
 from .tuning import BATCH_ROWS, HEAVY_THREAD_ROWS
 
 ARGSORT_ROWS = 1 << 11  # up to here NumPy's sort is quicker
+_ONE_BUCKET = 1 << 14  # rows that are sorted sooner than dealt
 _BUCKET_ROWS = 1 << 11  # so that a bucket is sorted within the first-level cache
 _MAX_BUCKETS = 2000  # as many as `count_some` counts
 
@@ -25,6 +26,11 @@ def _is_sorted(values: Array) -> bool:
 
 def _dealt(values: Array) -> tuple[Array, Array]:
     """The rows' items in ordered buckets, and the edges of those. The last holds the missing rows."""
+    if len(values) <= _ONE_BUCKET:
+        buckets, items = (values != values).astype(np.uint16), np.empty((len(values), 2), np.int64)
+        starts = np.array([0, len(values) - np.count_nonzero(buckets), len(values)])
+        scatter_items(values, buckets, 0, starts.copy(), items)
+        return items, starts
     bucket_map = fit_map(sample_of(values), min(len(values) // _BUCKET_ROWS + 2, _MAX_BUCKETS))
     parts, items = row_parts(len(values), HEAVY_THREAD_ROWS), np.empty((len(values), 2), np.int64)
 

@@ -68,9 +68,8 @@ class KernelCompiler(StepCompiler):
         return super().compile_extra(function)
 
 
-def _lower(
-    body: Callable[..., Any], arguments: tuple[types.Type, ...], options: dict[str, object]
-) -> compiler.CompileResult:
+def _lower(body: Callable[..., Any], arguments: tuple[types.Type, ...], options: dict[str, object]) -> tuple[Any, Any]:
+    """The step's signature, and the description of its code."""
     flags, context = compiler.Flags(), cpu_target.target_context
     cpu_target.options.parse_as_flags(flags, {**options, "no_cpython_wrapper": True})
     flags.no_compile = True
@@ -79,7 +78,8 @@ def _lower(
         cpu_target.typing_context, context, body, arguments, None, flags, {}, library, StepCompiler
     )
     context.insert_user_function(lowered.fndesc, lowered.fndesc, [library])
-    return lowered
+    lowered.fndesc.typemap = lowered.fndesc.calltypes = None  # they would keep all of the step's IR alive
+    return lowered.signature, lowered.fndesc
 
 
 def step_type(name: str, choose: Callable[..., Any], options: dict[str, object]) -> types.Function:
@@ -93,9 +93,9 @@ def step_type(name: str, choose: Callable[..., Any], options: dict[str, object])
             arguments = tuple(map(types.unliteral, arguments))
             if arguments not in lowered:
                 lowered[arguments] = _lower(choose(*arguments), arguments, options)
-            return lowered[arguments].signature
+            return lowered[arguments][0]
 
         def get_impl_key(self, signature: Any) -> Any:
-            return lowered[signature.args].fndesc
+            return lowered[signature.args][1]
 
     return types.Function(Call)

@@ -23,6 +23,7 @@ from ..._sources.memory.source import MemorySource
 from ..._sources.protocol import Features, Given
 from ...kernels.base.sums import SUM
 from ...kernels.rank.binning import Binning
+from ...kernels.rank.equal_bins import number_runs
 from ...kernels.rank.measures import MEASURES, measure_cells
 from ...kernels.score.chance import Chance
 from .bins import check_classes, find_bins, read_binning
@@ -48,7 +49,8 @@ def _score(target: Target, binning: Binning, chance: Chance, feature: Feature, c
     if feature.has_thresholds(column):
         cuts, ends, _, target = find_bins(as_ordered(column, target.keep, feature.title), target, binning)
         edges = np.concatenate([[0], ends, [len(target.codes)]])
-        keys: Array = np.arange(len(edges) - 1, dtype=code_type(len(edges) - 1)).repeat(edges[1:] - edges[:-1])
+        keys: Array = np.empty(len(target.codes), code_type(len(edges) - 1))
+        number_runs(edges, keys)
         n_levels, measures = _measure_keys(keys, target, chance)
         n_missing = len(keys) - edges[-2] if target.repeats is None else target.repeats[edges[-2] :].sum()
         return FeatureScore(feature.name, "numeric", n_levels, int(n_missing), tuple(as_list(cuts)), *measures)

@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from ..._numba.decorators import Array, kernel, step
-from ..._numba.intrinsics import greater, lesser
+from ..._numba.intrinsics import greater, lesser, window
 
 _TIE = 1e-12  # of the total: edges that are this near to equally good are tied, however the weights were added up
 
@@ -57,3 +57,12 @@ def mark_equal_bins(is_step: Array, before: Array, n_bins: int, is_cut: Array) -
         if start == n_entries:
             return
         is_cut[start] = True
+
+
+@kernel
+def number_runs(edges: Array, codes: Array) -> None:
+    """Like `np.repeat`, which would hold the GIL."""
+    for run in range(len(edges) - 1):
+        own = window(codes, edges[run], edges[run + 1])
+        for i in range(len(own)):
+            own[i] = run
