@@ -114,7 +114,10 @@ def _of_frame_columns(table: Table, scorer: _Scorer, sample_weight: Foreign) -> 
 
     positions = range(shape[1])
     is_worth_threads = table.n_rows > HEAVY_THREAD_ROWS and shape[1] >= 4 * available()  # else each column takes all
-    values, fractions = zip(*(run(score, positions) if is_worth_threads else map(score, positions)), strict=True)
+    if is_worth_threads:  # strings take longest, so they start first
+        order = sorted(positions, key=lambda j: getattr(getattr(table.source(j), "dtype", None), "kind", "O") in "iufb")
+        scored = dict(zip(order, run(score, order), strict=True))
+    values, fractions = zip(*map(scored.__getitem__ if is_worth_threads else score, positions), strict=True)
     totals, n_fractional = zip(*fractions, strict=True)
     refuse_probabilities(Fractions(np.array(totals), sum(n_fractional)))
     return np.array(values)
