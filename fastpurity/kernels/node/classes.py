@@ -30,6 +30,16 @@ class Classes(NamedTuple):
 
 
 @step
+def take_zeros(free: Array, n_classes: int) -> tuple[Array, Array]:
+    """A few classes get one plain store. A read would have to wait for the masked one that `memset` makes."""
+    sums, free = take(free, greater(n_classes, _CLASS_LANES), np.float64)
+    store(sums, 0, spread(0.0, _CLASS_LANES))
+    for c in range(_CLASS_LANES, n_classes):
+        sums[c] = 0.0
+    return window(sums, 0, n_classes), free
+
+
+@step
 def _term(weight: float, criterion: int) -> float:
     """`class_term` of a parent that weighs 1, negated for entropy so that it grows with purity for both criteria."""
     if criterion == GINI:
@@ -71,8 +81,6 @@ def _scan(
 ) -> Standing:
     labels, weights, totals, _ = node
     weight, block = 0.0, greater(len(totals), _REFRESHED)
-    for c in range(len(totals)):
-        right[c] = 0.0
     for top in range(len(items), 0, -block):
         on_left, on_right = _terms_of(right, totals, criterion)
         for i in range(top - 1, greater(top - block, 0) - 1, -1):
@@ -95,7 +103,7 @@ def _scan(
 @step
 def scan_classes(items: Array, node: Classes, purity: float, limits: Limits, best: Standing, free: Array) -> Standing:
     """Nothing lies above the sorted items."""
-    right, _ = take(free, len(node.totals), np.float64)
+    right, _ = take_zeros(free, len(node.totals))
     if node.criterion == GINI:
         return _scan(items, node, GINI, purity, limits, best, right)
     return _scan(items, node, ENTROPY, purity, limits, best, right)

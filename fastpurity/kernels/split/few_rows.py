@@ -7,11 +7,11 @@ import numpy as np
 from numba import types
 
 from ..._numba.decorators import Array, Body, by_type, step
-from ..._numba.intrinsics import greater, lesser, stack_array, take, window
+from ..._numba.intrinsics import greater, lesser, stack_array, window
 from ..base.checks import checked_code, checked_row
 from ..base.rows import OptionalArray, is_quantity, weight_of
 from ..base.values import midpoint
-from ..node.classes import Classes, mass_from, node_purity, scan_classes
+from ..node.classes import Classes, mass_from, node_purity, scan_classes, take_zeros
 from ..node.keys import MOST_CUTS, item_of
 from ..node.means import scan_means, take_residuals
 from ..node.reading import gain_of, rescale
@@ -63,9 +63,7 @@ def _scan(codes: types.Type, *_: types.Type) -> Body:
 
     def of_classes(codes: Array, rows: Array, items: Array, weights: Array, node: _Few, free: Array) -> _Found:
         labels, is_pure = stack_array(FEW_ROWS, np.uint32), True
-        totals, free = take(free, node.n_classes, np.float64)
-        for c in range(len(totals)):
-            totals[c] = 0.0
+        totals, free = take_zeros(free, node.n_classes)
         for i in range(len(rows)):
             labels[i] = checked_code(codes[rows[i]], len(totals))
             totals[labels[i]] += weights[i]
