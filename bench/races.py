@@ -34,7 +34,9 @@ def check_agreement(pytest_options):
 def measure(suite, keyword, pytest_options):
     with tempfile.TemporaryDirectory() as folder:
         saved = Path(folder, "benchmarks.json")
-        options = [f"--benchmark-json={saved}", f"--benchmark-max-time={SECONDS_EACH[suite]}", "--benchmark-quiet"]
+        options = [f"--benchmark-json={saved}", f"--benchmark-max-time={SECONDS_EACH[suite]}"]
+        if not any(option.startswith("--benchmark-compare") for option in pytest_options):
+            options.append("--benchmark-quiet")  # which would hide the comparison too
         selection = ["-k", f"{suite}: and ({keyword})" if keyword else f"{suite}:", *pytest_options]
         subprocess.run(
             [sys.executable, "-m", "pytest", "-q", "--tb=short", f"{TESTS}::test_race", *selection, *options],
