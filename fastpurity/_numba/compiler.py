@@ -25,14 +25,6 @@ class _KernelLibrary(JITCodeLibrary):
         for function in module.functions:  # LLVM avoids 512-bit vectors unless asked; llvmlite's `add` has no such name
             if not function.is_declaration:
                 set.add(function.attributes, '"prefer-vector-width"="512"')
-                import os
-
-                if (
-                    any(f"{len(n)}{n}B" in function.name for n in os.environ.get("NI", "").split())
-                    and "alwaysinline" in function.attributes
-                ):
-                    function.attributes.discard("alwaysinline")
-                    function.attributes.add("noinline")
         super().add_ir_module(module)
 
     def _optimize_functions(self, module: ir.Module) -> None:
