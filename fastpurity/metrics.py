@@ -12,10 +12,10 @@ from ._arrays.tiles import Axes
 from ._arrays.tuning import FEW_ROWS
 from ._columns.grids import may_be_grid, read_grid, refuse_one_hot
 from ._columns.kinds import Encoded
-from ._columns.labels import as_labels, known_classes, number_classes
+from ._columns.labels import known_classes, number_classes
 from ._columns.objects import code_points
 from ._columns.options import bits_per_digit, check_missing, read_criterion
-from ._columns.read import read_column
+from ._columns.read import is_integer_vector, read_labels
 from ._columns.refusals import check_rows
 from ._columns.several import as_one
 from ._numba.decorators import Array
@@ -28,8 +28,6 @@ from .kernels.base.rows import OptionalArray
 from .kernels.count.few import impurity_of_few
 from .kernels.score.criteria import ENTROPY, GINI
 from .typing import Criterion, IntoColumn, IntoTable, Missing
-
-_INTEGERS = {np.dtype(code) for code in np.typecodes["AllInteger"]}
 
 
 def encode(values: IntoColumn) -> Encoded:
@@ -54,7 +52,7 @@ def encode(values: IntoColumn) -> Encoded:
     if may_be_grid(values) and isinstance(values := read_grid(values, "values"), np.ndarray) and values.ndim > 1:
         refuse_one_hot(values, "values")
         values = values.reshape(-1)
-    labels = as_labels(read_column(values, "values"))
+    labels = read_labels(values, "values")
     check_rows("values", len(labels.keys))
     codes, classes, has_missing = number_classes(labels, labels.keys)
     if not has_missing:
@@ -104,9 +102,12 @@ def _measure(
         values = impurity_along(labels, criterion, axis, sample_weight, missing)
         return values if bits == 1 else values / bits
     if sample_weight is None and missing == "raise":
-        keys = labels if type(labels) is np.ndarray else _few_characters(labels)
-        is_few = keys is not None and keys.ndim == 1 and 0 < len(keys) <= FEW_ROWS and keys.dtype in _INTEGERS
-        if is_few and (value := impurity_of_few(contiguous(keys), criterion)) >= 0:
+        keys = labels if is_integer_vector(labels) else _few_characters(labels)
+        if (
+            keys is not None
+            and 0 < len(keys) <= FEW_ROWS
+            and (value := impurity_of_few(contiguous(keys), criterion)) >= 0
+        ):
             return value / bits
     return source_of(Given(labels, sample_weight, missing, None, "x", "labels")).impurity(criterion) / bits
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._arrays.layout import contiguous, optional_rows
+from .._arrays.layout import optional_rows
 from .._arrays.numbering import code_type
 from .._arrays.threads import available, run, stop_if_abandoned
 from .._numba.decorators import Array
@@ -89,8 +89,6 @@ class Grower:
 
 def training_data(X: Array, y: Array, n_classes: int, criterion: int, is_categorical: Array | None) -> Training:
     """`y` holds codes unless `n_classes` is 0. A categorical column holds codes below MAX_LEVELS, or NaN."""
-    if not X.flags.writeable and (X.flags.c_contiguous or X.flags.f_contiguous):  # so that the kernels compile once
-        X = contiguous(X.ravel("A")).reshape(X.shape, order="F" if np.isfortran(X) else "C")
     levels, level_rows = None, np.full(X.shape[1], -1)
     if is_categorical is not None and is_categorical.any():
         levels = np.nan_to_num(X.T[is_categorical], nan=-1).astype(np.int16, order="C")

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._arrays.layout import as_int64, contiguous, key_range
+from .._arrays.layout import contiguous
 from .._arrays.numbering import number_keys
-from .._arrays.threads import interruptible, over_rows, over_slices, run
+from .._arrays.threads import interruptible, over_slices, run
 from .._arrays.tiles import Tile, tile_size, tiles
 from .._columns.grids import refuse_probability_slices
 from .._columns.kinds import Column, Labels
@@ -17,10 +17,11 @@ from .._columns.numpy import read_vector
 from .._columns.refusals import check_rows, fractions_of, missing_labels_error, refuse_probabilities
 from .._numba.decorators import Array
 from ..kernels.count.counters import BYTE_CODES
+from ..kernels.count.few import offset_keys
 from ..kernels.count.windows import (
     Terms,
-    offset_codes,
     score_apart,
+    score_every_window,
     score_neighbourhoods,
     score_rolling,
     tabulate_terms,
@@ -35,20 +36,18 @@ class Codes(NamedTuple):
     values: Array
     n_codes: int  # the absent one among them
     absent: int
+    has_absent: bool
 
 
 def window_codes(keys: Array, absent_key: int | None) -> Codes:
     """A private copy of the keys as small codes. Unlike `number_keys`, this may leave gaps, and so need not count."""
-    keys = contiguous(keys)
-    low, high = key_range(keys)
-    if high - low < BYTE_CODES:
-        codes, n_codes = np.empty(len(keys), np.uint8), high - low + 1
-        over_rows(lambda rows: offset_codes(keys[rows], as_int64(low), high - low, codes[rows]), len(keys))
-        found = [] if absent_key is None or not low <= absent_key <= high else [absent_key - low]
+    low, n_codes = offset_keys(contiguous(keys), codes := np.empty(len(keys), np.uint8))
+    if n_codes <= BYTE_CODES:
+        found = [] if absent_key is None or not low <= absent_key < low + n_codes else [absent_key - low]
     else:
         codes, present = number_keys(keys)
         n_codes, found = len(present), [] if absent_key is None else np.flatnonzero(present == absent_key).tolist()
-    return Codes(codes, n_codes, found[0]) if found else Codes(codes, n_codes + 1, n_codes)
+    return Codes(codes, n_codes, found[0], True) if found else Codes(codes, n_codes + 1, n_codes, False)
 
 
 def terms_for(size: int, criterion: int) -> list[Terms]:
@@ -72,6 +71,7 @@ def _add_up(score: Callable[[Array, Terms, Array], None], n_codes: int, tables: 
 def score_windows(codes: Codes, stride: int, tables: list[Terms], out: Array) -> Array:
     """Exchanging a label costs about as much as counting four."""
     score = score_rolling if 4 * stride < len(tables[0][1]) or stride == 1 else score_apart
+    score = score_every_window if stride == 1 and not codes.has_absent else score
     return _add_up(partial(score, codes.values, stride, codes.absent), codes.n_codes, tables, out)
 
 

@@ -9,9 +9,9 @@ from .._numba.decorators import Array
 from ..kernels.base.sums import new_sums, rounded_sums
 from ..kernels.count.cells import add_runs, compact, count_filled, list_cells
 from ..kernels.count.counters import BYTE_CODES
-from ..kernels.count.few import tally_few, tally_few_pairs
+from ..kernels.count.few import OFFSETS, offset_keys, tally_few, tally_pairs
 from ..kernels.encode.hash_table import HEAD
-from .dense import Dense, count_dense, keys_from, keys_in
+from .dense import Dense, count_dense, keys_from, keys_in, suits_few_rows
 from .hashing import hash_items
 from .layout import as_int64, contiguous, optional_rows
 from .numbering import number_few, number_keys
@@ -35,6 +35,10 @@ class Cells(NamedTuple):
         return Cells(self.levels[chosen], self.classes[chosen], self.counts[chosen], self.level_keys, self.class_keys)
 
 
+def _count_type(weights: Array | None) -> type:
+    return np.int64 if weights is None or weights.dtype.kind == "i" else np.float64
+
+
 def _trimmed(array: Array, length: int) -> Array:
     """The first items, in memory of their own if they would keep much more alive."""
     return array[:length] if len(array) < 2 * length + SMALL else array[:length].copy()
@@ -47,21 +51,17 @@ def nonzero(table: Dense, dtype: type | np.dtype) -> tuple[Array, Array]:
     return _trimmed(keys, n_kept), _trimmed(counts, n_kept)
 
 
-def _listed_cells(table: Array, n_classes: int, level_keys: Array, class_keys: Array) -> Cells:
-    room = 1 + (len(table) if len(table) <= SMALL else count_filled(table))
+def _listed_cells(table: Array, level_keys: Array, class_keys: Array) -> Cells:
+    room = len(table) if len(table) <= SMALL else count_filled(table)
     levels, classes, counts = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, table.dtype)
-    n_cells = list_cells(table, n_classes, levels, classes, counts)
+    n_cells = list_cells(table, len(class_keys), levels, classes, counts)
     return Cells(levels[:n_cells], classes[:n_cells], counts[:n_cells], level_keys, class_keys)
-
-
-def _dense_cells(table: Dense, level_keys: Array, class_keys: Array) -> Cells:
-    return _listed_cells(rounded_sums(table.counts), table.classes.size, level_keys, class_keys)
 
 
 def cells_of(table: Array) -> Cells:
     """The cells of a dense levels x classes table."""
     n_levels, n_classes = table.shape
-    return _listed_cells(contiguous(table.ravel()), n_classes, np.arange(n_levels), np.arange(n_classes))
+    return _listed_cells(contiguous(table.ravel()), np.arange(n_levels), np.arange(n_classes))
 
 
 def _in_chunks(
@@ -108,32 +108,48 @@ def count_keys(keys: Array, weights: Array | None) -> tuple[Array, Array]:
     """The keys that have any weight, ascending, and their counts."""
     if not len(keys):
         return keys, rounded_sums(new_sums(0, weights))
-    if weights is None and len(keys) <= FEW_ROWS:
-        present, counts = np.empty(BYTE_CODES, keys.dtype), np.empty(BYTE_CODES, np.int64)
-        if n_present := tally_few(contiguous(keys), present, counts):
+    if len(keys) <= FEW_ROWS:
+        present, counts = np.empty(BYTE_CODES, keys.dtype), np.empty(BYTE_CODES, _count_type(weights))
+        if n_present := tally_few(contiguous(keys), weights, present, counts):
             return present[:n_present], counts[:n_present]
     table = count_dense(None, keys, weights)
     keys, counts = _in_chunks(_count_sparse, [keys], weights) if table is None else nonzero(table, keys.dtype)
     return keys, counts
 
 
-def _count_few_pairs(x: Array, y: Array, weights: Array | None) -> Cells | None:
-    if weights is not None or not 0 < len(y) <= FEW_ROWS:
+def as_offsets(x: Array, y: Array) -> tuple[Array, Array, tuple[int, int], int, int] | None:
+    """Few rows of any two types, as `tally_pairs` takes them: their offsets, the table's shape and the least keys."""
+    n_rows = len(y)
+    if not 0 < n_rows <= FEW_ROWS:
         return None
-    cells = np.empty((3, len(y) + 1), np.int64)
-    n, (x_low, n_levels, y_low, n_classes) = tally_few_pairs(contiguous(x), contiguous(y), cells)
-    if not n:
+    x_offsets, y_offsets = np.empty(n_rows, np.uint16), np.empty(n_rows, np.uint16)
+    (x_low, n_levels), (y_low, n_classes) = offset_keys(contiguous(x), x_offsets), offset_keys(contiguous(y), y_offsets)
+    are_near = suits_few_rows(n_levels * n_classes, n_rows) and n_levels <= OFFSETS >= n_classes
+    return (x_offsets, y_offsets, (n_levels, n_classes), x_low, y_low) if are_near else None
+
+
+def _count_near(x: Array, y: Array, weights: Array | None) -> Cells | None:
+    """`None` where the keys lie too far apart for a dense table."""
+    if len(y) > FEW_ROWS:
+        if (table := count_dense(x, y, weights)) is None:
+            return None
+        level_keys, class_keys = keys_in(table.levels, x.dtype), keys_in(table.classes, y.dtype)
+        return _listed_cells(rounded_sums(table.counts), level_keys, class_keys)
+    if (offsets := as_offsets(x, y)) is None:
         return None
-    level_keys, class_keys = keys_from(x_low, n_levels, x.dtype), keys_from(y_low, n_classes, y.dtype)
-    return Cells(cells[0, :n], cells[1, :n], cells[2, :n], level_keys, class_keys)
+    x_offsets, y_offsets, shape, x_low, y_low = offsets
+    room = min(n_cells := shape[0] * shape[1], len(y))
+    levels, classes = np.empty(room, np.int64), np.empty(room, np.int64)
+    counts = np.empty(room, _count_type(weights))
+    n = tally_pairs(x_offsets, y_offsets, shape, weights, levels, classes, counts, np.empty(3 * n_cells + 32))
+    level_keys, class_keys = keys_from(x_low, shape[0], x.dtype), keys_from(y_low, shape[1], y.dtype)
+    return Cells(levels[:n], classes[:n], counts[:n], level_keys, class_keys)
 
 
 def _count_numbered(x: Array, y: Array, weights: Array | None) -> Cells:
     (x, level_keys), (y, class_keys) = number_keys(x), number_keys(y)
-    if (few := _count_few_pairs(x, y, weights)) is not None:
-        return Cells(*few[:3], level_keys, class_keys)
-    if (table := count_dense(x, y, weights)) is not None:
-        return _dense_cells(table, level_keys[table.levels.low :], class_keys[table.classes.low :])
+    if (near := _count_near(x, y, weights)) is not None:
+        return Cells(*near[:3], level_keys[near.level_keys[0] :], class_keys[near.class_keys[0] :])
     cells = x * np.int64(len(class_keys))
     cells += y
     cells, counts = count_keys(cells, weights)
@@ -146,10 +162,8 @@ def _count_sparse_pairs(x: Array, y: Array, weights: Array | None) -> tuple[Arra
 
 
 def count_pairs(x: Array, y: Array, weights: Array | None) -> Cells:
-    if (cells := _count_few_pairs(x, y, weights)) is not None:
+    if (cells := _count_near(x, y, weights)) is not None:
         return cells
-    if (table := count_dense(x, y, weights)) is not None:
-        return _dense_cells(table, keys_in(table.levels, x.dtype), keys_in(table.classes, y.dtype))
     if len(x) > _CHUNK and not (_is_varied(x) or _is_varied(y)):
         x, y, weights = _in_chunks(_count_sparse_pairs, [x, y], weights)
     return _count_numbered(x, y, weights)

@@ -7,27 +7,29 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._numba.bit_tiles import has_vector_popcount
 from .._numba.decorators import Array
 from ..kernels.base.sums import add_into, new_sums
 from ..kernels.count.counters import (
+    BIT_CELLS,
     BYTE_CODES,
     FEW_CELLS,
-    FEW_WEIGHED,
     SOME_CELLS,
+    count_bitwise,
     count_by_twos,
     count_each,
     count_few,
     count_many,
     count_some,
     extent,
-    weigh_few,
 )
+from ..kernels.count.weighers import FEW_WEIGHED, weigh_few, weigh_some
 from .layout import as_int64, contiguous, optional_rows
 from .threads import blocks, fixed_parts, row_parts, run
-from .tuning import CALL_ROWS, SMALL, THREAD_ROWS
+from .tuning import CALL_ROWS, FEW_ROWS, SMALL, THREAD_ROWS
 
-_CACHED_ROWS = 1 << 15  # reading these twice is quicker than guessing their range
 _SAMPLE = 1 << 10  # keys from which the range is guessed
+_FEW_BYTES = 3  # cells; so few are compared sooner than split into bits, where the keys are bytes
 _FEW_WIDE = 12  # cells; comparing with more would leave memory idle, where the keys are wide
 _COPIED_ROWS = 1 << 16  # of strided input at a time, which stay in the cache
 
@@ -96,10 +98,12 @@ def _count_into(table: Dense, x: Array | None, y: Array, weights: Array | None) 
     """Count plain arrays with the kernel that suits the table. Returns the rows counted before one fell outside."""
     levels, classes, counts = table
     grid = (as_int64(levels.low), levels.size, as_int64(classes.low), classes.size)
-    if weights is not None and len(y) > SMALL and len(counts) <= FEW_WEIGHED and weights.dtype.kind == "f":
-        return weigh_few(x, y, grid, weights, counts)
+    if weights is not None and weights.dtype.kind == "f":
+        return (weigh_few if len(counts) <= FEW_WEIGHED else weigh_some)(x, y, grid, weights, counts)
     if weights is not None or len(y) <= max(SMALL, len(counts)):
         return count_each(x, y, grid, weights, counts)
+    if len(counts) <= BIT_CELLS and has_vector_popcount() and len(counts) * y.itemsize > _FEW_BYTES:
+        return count_bitwise(x, y, grid, counts)
     if len(counts) <= FEW_CELLS and not (len(counts) > _FEW_WIDE and y.itemsize == 8 and len(y) > THREAD_ROWS):
         return count_few(x, y, grid, counts)
     if len(counts) <= BYTE_CODES and len(y) > max(THREAD_ROWS, 4 * BYTE_CODES * len(counts)):
@@ -144,15 +148,20 @@ def _max_cells(n_rows: int, samples: list[Array], n_cells: int) -> int:
     return modest
 
 
+def suits_few_rows(n_cells: int, n_rows: int) -> bool:
+    """Whether clearing and reading such a table is quicker than numbering or sorting the keys."""
+    return n_cells <= SMALL + 12 * n_rows and n_cells <= 1 << 17
+
+
 def count_dense(x: Array | None, y: Array, weights: Array | None) -> Dense | None:
     """The table of `y`, or of `x` against `y`. `None` where the keys are too far apart for one."""
     n_rows = len(y)
     if not n_rows:
         return None
-    if n_rows <= _CACHED_ROWS:
+    if n_rows <= FEW_ROWS:
         x, y = None if x is None else contiguous(x), contiguous(y)
         levels, classes = _span_of(x), _span_of(y)
-        if levels.size * classes.size > SMALL + min(12 * n_rows, 1 << 17):
+        if not suits_few_rows(levels.size * classes.size, n_rows):
             return None
         table = Dense(levels, classes, new_sums(levels.size * classes.size, weights))
         _count_into(table, x, y, weights)

@@ -11,8 +11,6 @@ from ..kernels.count.counters import extent
 from .threads import over_rows
 from .tuning import THREAD_ROWS
 
-_COPIED_SOONER = 1 << 11  # than aliased
-
 
 def memory_at(address: int, size: int, dtype: DTypeLike, owner: object) -> Array:
     """An array over memory that `owner` keeps alive."""
@@ -21,16 +19,9 @@ def memory_at(address: int, size: int, dtype: DTypeLike, owner: object) -> Array
 
 
 def contiguous(array: Array) -> Array:
-    """A vector as contiguous, aligned and nominally writable, so that a kernel compiles once for its dtype.
-
-    Long read-only input is aliased, not copied: no kernel writes to its input.
-    """
+    """A vector as contiguous and aligned, so that a kernel compiles once for its dtype."""
     flags = array.flags
-    if flags.carray:
-        return array
-    if len(array) > _COPIED_SOONER and flags.c_contiguous and flags.aligned:
-        return memory_at(array.ctypes.data, len(array), array.dtype, array)
-    return converted(array, array.dtype)
+    return array if flags.c_contiguous and flags.aligned else converted(array, array.dtype)
 
 
 def converted(array: Array, dtype: DTypeLike) -> Array:

@@ -5,12 +5,12 @@ import numpy as np
 from .._numba.decorators import Array
 from ..kernels.encode.hash_table import HEAD
 from ..kernels.encode.small_codes import encode_few, match_keys, narrow_integers, recode, sample_keys
-from .dense import Span, count_dense, keys_in
+from .dense import Span, count_dense
 from .hashing import hash_items
 from .layout import as_int64, contiguous
 from .sorting import sort_together
 from .threads import over_rows
-from .tuning import SMALL
+from .tuning import THREAD_ROWS
 
 _FEW_KEYS = 16  # comparing vectors with each of more is slower than hashing
 _FEW_SAMPLE = 1 << 8
@@ -55,7 +55,7 @@ def number_keys(keys: Array) -> tuple[Array, Array]:
     """
     if not len(keys):
         return np.empty(0, np.uint8), keys
-    if len(keys) <= SMALL:
+    if len(keys) <= THREAD_ROWS:
         codes, present = np.empty(len(keys), np.uint8), np.empty(256, keys.dtype)
         if n_present := encode_few(contiguous(keys), codes, present):
             return codes, present[:n_present]
@@ -71,8 +71,8 @@ def number_keys(keys: Array) -> tuple[Array, Array]:
         present, order = sort_together(entries[:, HEAD].astype(keys.dtype), np.arange(len(entries)))
         keys, span = codes, Span(0, len(entries))
     else:
-        order, span = np.flatnonzero(table.counts), table.classes
-        present = keys_in(span, given.dtype)[order]
+        (order,), span = (table.counts > 0).nonzero(), table.classes  # booleans are searched with vectors
+        present = (order + as_int64(span.low)).astype(given.dtype, copy=False)
         if keys is not given and present[-1] == len(present) - 1:
             return keys, present
     mapping: Array = np.zeros(span.size, code_type(len(present)))

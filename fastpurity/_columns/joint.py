@@ -55,9 +55,10 @@ def _tuples(digits: list[_Digit], keys: Array) -> Array:
     parts, keys = [], keys.astype(np.int64)
     for classes, earlier in reversed(digits):
         keys, codes = np.divmod(keys, len(classes))
-        parts.append(as_list(classes[codes]))
+        is_shorter = len(classes) < len(codes)  # each class then becomes an object once
+        parts.append((object_array(as_list(classes)) if is_shorter else classes)[codes])
         keys = keys if earlier is None else earlier[keys]
-    return np.fromiter(zip(*reversed(parts), strict=True), object, len(keys))
+    return np.fromiter(zip(*map(as_list, reversed(parts)), strict=True), object, len(keys))
 
 
 def _append_digit(keys: Array, codes: Array, base: int, n_keys: int) -> Array:

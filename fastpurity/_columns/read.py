@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._arrays.layout import memory_at
 from .._arrays.threads import over_rows
 from .._arrays.tuning import THREAD_ROWS
 from .._numba.decorators import Array
@@ -15,12 +14,14 @@ from .arrow_stream import Stream, export
 from .frames import is_series, read_series
 from .joint import Joint, Undeclared, join
 from .kinds import Column, Encoded, Labels
+from .labels import as_labels
 from .libraries import Foreign, is_a, is_lazy, is_sparse
 from .numpy import read_vector
 from .objects import code_points, object_array, read_objects
 from .tensors import as_numpy, is_on_device, is_tensor, unwrapped
 
 _SCALARS = (int, float, str)
+_INTEGERS = {np.dtype(code) for code in np.typecodes["AllInteger"]}
 
 
 def title_of(name: Hashable) -> str:
@@ -42,7 +43,7 @@ class Table(NamedTuple):
         array, first = self.array, positions[0]
         if array is None or not self.is_row_major or positions[-1] - first >= 2 * len(positions):
             return lambda position: read_column(self.source(position), self.title(position))
-        words = memory_at(array.ctypes.data, array.size, f"u{array.itemsize}", array).reshape(array.shape)
+        words = array.view(f"u{array.itemsize}", np.ndarray)
         columns = np.empty((positions[-1] - first + 1, self.n_rows), words.dtype)
         min_rows = max(THREAD_ROWS // len(columns), 1)
         over_rows(lambda rows: copy_columns(words, first, rows.start, rows.stop, columns), self.n_rows, min_rows)
@@ -160,3 +161,11 @@ def read_column(values: Foreign, name: str) -> Column:
         return read_column(as_numpy(values) if is_tensor(values) else values, name)
     _refuse_unusable(values, name)
     return read_column(np.asarray(values) if hasattr(values, "__array__") else list(values), name)
+
+
+def is_integer_vector(values: Foreign) -> bool:
+    return type(values) is np.ndarray and values.dtype in _INTEGERS and values.ndim == 1
+
+
+def read_labels(values: Foreign, name: str) -> Labels:
+    return Labels(values) if is_integer_vector(values) else as_labels(read_column(values, name))

@@ -28,8 +28,8 @@ def count_labels(labels: Labels, weights: Array | None, missing: str, name: str)
 
 def class_sizes(labels: Labels, weights: Array | None, missing: str) -> Array:
     """The counts or sums alone, in any order and perhaps among zeros."""
-    is_few = weights is None and len(labels.keys) <= FEW_ROWS
-    if labels.missing is None and not is_few and (table := count_dense(None, labels.keys, weights)) is not None:
+    is_long = len(labels.keys) > FEW_ROWS
+    if is_long and labels.missing is None and (table := count_dense(None, labels.keys, weights)) is not None:
         return table.counts if len(table.counts) <= len(labels.keys) else nonzero(table, np.int64)[1]
     return count_labels(labels, weights, missing, "labels")[1]
 

@@ -6,12 +6,14 @@ import numpy as np
 
 from .._arrays.layout import contiguous, converted
 from .._arrays.threads import over_rows
+from .._arrays.tuning import THREAD_ROWS
 from .._numba.decorators import Array
 from ..kernels.encode.conversions import check_weights
 from .kinds import Values
 from .read import read_column
 
 OVERFLOW = "sample_weight adds up to more than a float64 can hold; scale the weights down"
+_FLOAT = np.dtype(np.float64)
 _SHRINK = 2.0**-64  # leaves room to add up 2^63 weights
 
 
@@ -36,19 +38,26 @@ UNWEIGHTED = Weights()
 
 def checked_amounts(values: Array, name: str, are_summed: bool = True) -> Weights:
     """Amounts that are only scored keep their scale, which may differ by any factor from one slice to the next."""
-    values = contiguous(values) if values.dtype == np.float64 else converted(values, np.float64)
-    invalid, zero, huge = map(sum, zip(*over_rows(lambda rows: check_weights(values[rows]), len(values)), strict=True))
-    if invalid:
+    values = contiguous(values) if values.dtype == _FLOAT else converted(values, _FLOAT)
+    has_invalid, has_zeros, has_huge = (
+        check_weights(values)
+        if len(values) <= THREAD_ROWS
+        else map(any, zip(*over_rows(lambda rows: check_weights(values[rows]), len(values)), strict=True))
+    )
+    if has_invalid:
+        n_invalid = len(values) - np.count_nonzero((values >= 0) & (values < np.inf))
         raise ValueError(
-            f"{name} must be finite and not negative, with none missing; {invalid:,} of {len(values):,} are not"
+            f"{name} must be finite and not negative, with none missing; {n_invalid:,} of {len(values):,} are not"
         )
-    if huge and are_summed:
-        return Weights(np.maximum(values * _SHRINK, np.minimum(values, 5e-324)), 1 / _SHRINK, zero > 0)
-    return Weights(values, 1.0, zero > 0)
+    if has_huge and are_summed:
+        return Weights(np.maximum(values * _SHRINK, np.minimum(values, 5e-324)), 1 / _SHRINK, has_zeros)
+    return Weights(values, 1.0, has_zeros)
 
 
 def read_floats(numbers: object, name: str) -> Array:
     """Any column of numbers as float64, with NaN where it is missing."""
+    if type(numbers) is np.ndarray and numbers.dtype == _FLOAT and numbers.ndim == 1:
+        return contiguous(numbers)
     column = read_column(numbers, name)
     if isinstance(column, Values):
         values, absent = column.array, column.mask

@@ -1,24 +1,34 @@
-"""The inner loop of a product of two bit matrices, with all its sums in registers."""
+"""Counting with vectors of bits: the inner loop of a product of two bit matrices, and that of a histogram."""
 
+from functools import cache, reduce
 from itertools import product
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
+from .cache import target_features
 from .decorators import intrinsic
 from .intrinsics import INT, WORD, Context, Operands, Signature, Typed, call_llvm, data_of
+from .simd import repeated
+from .vectors import vectors_in
 
 TILE = 4  # bit sets on each side: 16 sums and 8 operands fit in 32 vector registers
 TILE_CELLS = TILE * TILE
 VECTOR_WORDS = 8
 
+BIT_ROWS = 64 * VECTOR_WORDS
+GROUP_CODES = 8
 _VECTOR = ir.VectorType(WORD, VECTOR_WORDS)
 
 
 @intrinsic
 def count_bits(_: object, word: types.Type) -> Typed:
     return types.int64(types.uint64), lambda _, builder, __, arguments: builder.ctpop(arguments[0])
+
+
+def _count_in_lanes(builder: ir.IRBuilder, bits: ir.Value) -> ir.Value:
+    return call_llvm(builder, f"llvm.ctpop.v{VECTOR_WORDS}i64", _VECTOR, bits)
 
 
 def _pairwise_sums(builder: ir.IRBuilder, first: ir.Value, second: ir.Value) -> ir.Value:
@@ -44,7 +54,7 @@ def count_shared(
         with cgutils.for_range_slice(builder, arguments[2], arguments[3], WORD(1)) as (index, _):
             loaded = [[builder.load(builder.gep(each, [index]), align=8) for each in side] for side in sides]
             for total, pair in zip(totals, product(*loaded), strict=True):
-                shared = call_llvm(builder, f"llvm.ctpop.v{VECTOR_WORDS}i64", _VECTOR, builder.and_(*pair))
+                shared = _count_in_lanes(builder, builder.and_(*pair))
                 builder.store(builder.add(builder.load(total), shared), total)
         sums = list(map(builder.load, totals))
         while len(sums) * VECTOR_WORDS > TILE_CELLS:
@@ -55,3 +65,46 @@ def count_shared(
         return context.get_dummy_value()
 
     return types.none(left, right, types.intp, types.intp, out), generate
+
+
+def _bit_planes(builder: ir.IRBuilder, vectors: list[ir.Value]) -> list[ir.Value]:
+    """Eight vectors of bytes as eight of bits, the lowest first, by transposing each 8 x 8 square."""
+    for shift, byte in ((4, 0x0F), (2, 0x33), (1, 0x55)):
+        distance, mask = (_VECTOR([each] * VECTOR_WORDS) for each in (shift, byte * 0x0101010101010101))
+        for i in (i for i in range(8) if not i & shift):
+            swapped = builder.and_(builder.xor(builder.lshr(vectors[i], distance), vectors[i + shift]), mask)
+            vectors[i] = builder.xor(vectors[i], builder.shl(swapped, distance))
+            vectors[i + shift] = builder.xor(vectors[i + shift], swapped)
+    return vectors
+
+
+def _spelling(builder: ir.IRBuilder, planes: list[ir.Value], code: ir.Value) -> ir.Value:
+    """The rows whose bits in these planes are those of `code`."""
+    flips = (builder.sub(builder.and_(builder.lshr(code, WORD(bit)), WORD(1)), WORD(1)) for bit in range(len(planes)))
+    return reduce(builder.and_, map(builder.xor, planes, (repeated(builder, flip, VECTOR_WORDS) for flip in flips)))
+
+
+@intrinsic
+def count_by_bits(_: object, block: types.Type, n_groups: types.Type, totals: types.Type) -> Typed:
+    """Count BIT_ROWS bytes, but for those from `n_groups * GROUP_CODES` on. A code has VECTOR_WORDS `totals`."""
+
+    def generate(context: Context, builder: ir.IRBuilder, _: Signature, arguments: Operands) -> ir.Value:
+        rows = vectors_in(context, builder, block, arguments[0], _VECTOR)
+        sums = vectors_in(context, builder, totals, arguments[2], _VECTOR)
+        planes = _bit_planes(builder, [builder.load(builder.gep(rows, [WORD(i)]), align=1) for i in range(8)])
+        endings = [_spelling(builder, planes[:3], WORD(code)) for code in range(GROUP_CODES)]
+        with cgutils.for_range(builder, arguments[1]) as loop:
+            group, first = _spelling(builder, planes[3:], loop.index), builder.mul(loop.index, WORD(GROUP_CODES))
+            for code, ending in enumerate(endings):
+                total = builder.gep(sums, [builder.add(first, WORD(code))])
+                found = _count_in_lanes(builder, builder.and_(group, ending))
+                builder.store(builder.add(builder.load(total, align=8), found), total, align=8)
+        return context.get_dummy_value()
+
+    return types.none(block, types.intp, totals), generate
+
+
+@cache
+def has_vector_popcount() -> bool:
+    """Whether one instruction counts the bits in a vector's words. LLVM's stand-in takes seven."""
+    return "+avx512vpopcntdq" in target_features()

@@ -25,7 +25,7 @@ Body = Callable[..., Any]  # what a `by_type` step picks
 # Without its runtime (`_nrt`) a kernel cannot allocate, and threads do not contend for reference counts.
 _OPTIONS = {"nopython": True, "fastmath": False, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
-require(CPUDispatcher, "_numba_type_")
+require(CPUDispatcher, "_numba_type_", "_insert")
 require(AbstractTemplate, "get_impl_key")
 
 if sys.platform != "win32":  # a child would inherit the lock from a thread that it does not have
@@ -63,8 +63,27 @@ class _PublicKernel(CPUDispatcher):
                 gc.enable()
 
 
+def _writable(kind: types.Type) -> types.Type:
+    if isinstance(kind, types.BaseTuple):
+        return types.BaseTuple.from_types(list(map(_writable, kind)), getattr(kind, "instance_class", None))
+    return kind.copy(readonly=False) if isinstance(kind, types.Array) else kind
+
+
 class _Kernel(_PublicKernel):
     _numba_type_: types.Function = None
+
+    def __init__(self, function: Body) -> None:
+        super().__init__(function)
+        self._read_only: set[tuple[types.Type, ...]] = set()
+
+    @global_compiler_lock
+    def compile(self, signature: tuple[types.Type, ...]) -> object:
+        """No kernel writes to its input, so read-only arrays, as data frames give, share the code of writable ones."""
+        entry_point = super().compile(plain := tuple(map(_writable, signature)))
+        if plain != signature and signature not in self._read_only:
+            self._read_only.add(signature)
+            self._insert([kind._code for kind in signature], entry_point, False)
+        return entry_point
 
 
 def public_kernel(function: Function) -> Function:

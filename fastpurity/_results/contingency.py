@@ -6,16 +6,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from .._arrays.counting import Cells, count_keys, count_pairs
-from .._arrays.dense import sums_by
 from .._arrays.layout import contiguous
-from .._arrays.tuning import FEW_ROWS
 from .._columns.kinds import Labels
 from .._columns.labels import ends_with_missing, joined_classes, list_classes
 from .._columns.libraries import Foreign, library
 from .._columns.options import bits_per_digit
 from .._columns.target import Target
 from .._numba.decorators import Array
-from ..kernels.count.cells import are_in_order, fill_table
+from ..kernels.count.cells import are_in_order, drop_unused, fill_table
 from ..kernels.score.cell_scores import Scores, gain_ratio, symmetric_uncertainty
 from .counts import joined_counts
 from .exports import pandas_index, polars_series
@@ -158,27 +156,24 @@ def _listed(labels: Labels, keys: Array, positions: Array, keeps_empty: bool = F
     """The values on one side of a table, each cell's place among them, and whether the last is the missing one."""
     if keeps_empty:
         present = count_keys(labels.keys, None)[0]
-        keys, positions, used = present, present.searchsorted(keys)[positions], np.arange(len(present))
+        keys, positions = present, present.searchsorted(keys)[positions]
     else:
-        used = (np.bincount(positions) if len(positions) < FEW_ROWS else sums_by(positions, None, len(keys))).nonzero()[
-            0
-        ]
-    values, order = list_classes(labels, keys[used])
-    if len(used) < len(keys) or not isinstance(order, slice):
-        places, used = np.empty(len(keys), np.int64), used[order]
-        places[used] = np.arange(len(used))
-        positions = places[positions]
-    return values, positions, ends_with_missing(labels, keys[used[-1:]])
+        keys = keys[: drop_unused(positions, keys, np.empty(len(keys), np.int64))]
+    values, order = list_classes(labels, keys)
+    if not isinstance(order, slice):
+        keys, positions = keys[order], order.argsort()[positions]
+    return values, positions, ends_with_missing(labels, keys)
 
 
 def listed_table(
     x: Labels, y: Labels, cells: Cells, counts: Array, missing_feature: str = "keep", keeps_empty: bool = False
 ) -> Contingency:
-    """`keeps_empty` lists the levels of `x` that have no cell too."""
+    """Overwrites `cells`. `keeps_empty` lists the levels of `x` that have no cell too."""
     levels, level_places, has_missing_level = _listed(x, cells.level_keys, cells.levels, keeps_empty)
     classes, class_places, _ = _listed(y, cells.class_keys, cells.classes)
     listed = level_places, class_places, counts
-    if not are_in_order(level_places, class_places):
+    are_moved = level_places is not cells.levels or class_places is not cells.classes
+    if are_moved and not are_in_order(level_places, class_places):
         order = np.argsort(level_places * len(classes) + class_places, kind="stable")  # quick when nearly sorted
         listed = level_places[order], class_places[order], counts[order]
     return Contingency(levels, classes, listed, missing_feature, has_missing_level)

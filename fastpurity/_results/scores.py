@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from .._arrays.counting import Cells
+from .._arrays.counting import Cells, as_offsets
 from .._columns.weights import checked_amounts
 from .._numba.decorators import Array
 from ..kernels.base.rows import OptionalArray
 from ..kernels.base.sums import SUM
-from ..kernels.score.cell_scores import Scores, score_cells
+from ..kernels.score.cell_scores import Scores, score_cells, score_pairs
 
 
 def new_margins(cells: Cells) -> tuple[Array, Array]:
@@ -30,3 +30,11 @@ def score_table(cells: Cells, discounted_key: int | None = None) -> Scores:
         on_known, share = _score(cells.where(known), counts[known]), float(counts[known].sum() / counts.sum())
         gain, gini_gain = on_known.information_gain * share, on_known.gini_gain * share
     return Scores(scores.class_entropy, scores.level_entropy, max(scores.class_entropy - gain, 0.0), gain, gini_gain)
+
+
+def score_few_rows(x: Array, y: Array, weights: Array | None) -> Scores | None:
+    """`score_table(count_pairs(...))` in fewer calls, if the rows are few and their keys near. Some row has weight."""
+    if (offsets := as_offsets(x, y)) is None:
+        return None
+    x_offsets, y_offsets, shape, _, _ = offsets
+    return score_pairs(x_offsets, y_offsets, shape, weights, np.empty(8 * shape[0] * shape[1] + 64))

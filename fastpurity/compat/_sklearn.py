@@ -12,10 +12,9 @@ from .._algorithms.ranking.shuffling import exact_chance
 from .._arrays.counting import Cells, count_pairs
 from .._arrays.dense import sums_by
 from .._columns.kinds import Labels
-from .._columns.labels import as_labels
 from .._columns.libraries import Foreign, is_sparse
 from .._columns.options import check_choice
-from .._columns.read import read_column
+from .._columns.read import read_labels
 from .._columns.refusals import check_rows
 from .._columns.weights import checked_amounts
 from .._results.scores import score_table
@@ -38,7 +37,7 @@ def _read(labels: Foreign, name: str) -> Labels:
     shape = (len(labels), len(labels[0])) if is_nested else getattr(labels, "shape", ())
     if math.prod(shape[1:]) != 1:
         raise ValueError(f"{name} must be 1D: shape is {shape}")
-    return as_labels(read_column(labels, name))
+    return read_labels(labels, name)
 
 
 def _count(labels_true: IntoColumn, labels_pred: IntoColumn) -> Cells:

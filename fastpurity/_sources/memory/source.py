@@ -13,7 +13,7 @@ from ..._columns.joint import Joint, members_of, with_members
 from ..._columns.kinds import Column, Labels, unchanged
 from ..._columns.labels import as_labels
 from ..._columns.libraries import Foreign
-from ..._columns.read import Table, read_column, read_table
+from ..._columns.read import Table, read_column, read_labels, read_table
 from ..._columns.refusals import (
     Fractions,
     check_rows,
@@ -28,7 +28,7 @@ from ..._columns.target import one_class, read_quantity, read_target
 from ..._columns.weights import Weights, read_weights
 from ..._results.contingency import Contingency, listed_table
 from ..._results.counts import ClassCounts, listed_counts
-from ..._results.scores import score_table
+from ..._results.scores import score_few_rows, score_table
 from ...kernels.score.cell_scores import Scores
 from ...kernels.score.criteria import impurity_of
 from ..protocol import Given, Shape
@@ -79,9 +79,9 @@ class MemorySource:
         if may_be_grid(y):
             (y,), sample_weight = self._flatten({name: y}, is_impurity)
         column = read_column(y, name)
-        n_rows = len(column)
-        check_rows(name, n_rows)
-        return column, as_labels(column), read_weights(sample_weight, n_rows)
+        labels = as_labels(column)
+        check_rows(name, len(labels.keys))
+        return column, labels, read_weights(sample_weight, len(labels.keys))
 
     def _list_counts(self, labels: Labels, weights: Weights) -> ClassCounts:
         keys, counts = count_labels(labels, weights.values, self.given.missing, self.given.y_name)
@@ -106,7 +106,7 @@ class MemorySource:
             raise no_rows_error(self.given.y_name)
         return value
 
-    def _count_pair(self, are_compared: bool) -> tuple[Labels, Labels, Weights, Cells]:
+    def _read_pair(self, are_compared: bool) -> tuple[Labels, Labels, Weights]:
         given = self.given
         x, y, sample_weight = given.x, given.y, given.sample_weight
         if isinstance(x, Joint) and may_be_grid(y):
@@ -115,29 +115,36 @@ class MemorySource:
             x = with_members(x, iter(columns))
         elif may_be_grid(x) or may_be_grid(y):
             (y, x), sample_weight = self._flatten({given.y_name: y, given.x_name: x})
-        levels, labels = as_labels(read_column(x, given.x_name)), as_labels(read_column(y, given.y_name))
+        levels, labels = read_labels(x, given.x_name), read_labels(y, given.y_name)
         n_rows = len(labels.keys)
         check_rows(given.x_name, len(levels.keys), n_rows)
         if are_compared:
             refuse_continuous(levels, given.x_name, is_feature=True)
             refuse_continuous(labels, given.y_name)
-        weights = read_weights(sample_weight, n_rows)
-        cells = count_table(levels, labels, weights.values, given.missing, given.y_name)
+        return levels, labels, read_weights(sample_weight, n_rows)
+
+    def _count_pair(self, levels: Labels, labels: Labels, weights: Weights, are_compared: bool) -> Cells:
+        cells = count_table(levels, labels, weights.values, self.given.missing, self.given.y_name)
         if are_compared and not len(cells.counts):
-            raise no_rows_error(given.y_name)
-        return levels, labels, weights, cells
+            raise no_rows_error(self.given.y_name)
+        return cells
 
     def contingency(
         self, finish: Callable[[Contingency], Result], missing_feature: str = "keep", are_compared: bool = True
     ) -> Result:
-        levels, labels, weights, cells = self._count_pair(are_compared)
+        levels, labels, weights = self._read_pair(are_compared)
+        cells = self._count_pair(levels, labels, weights, are_compared)
         has_empty_groups = not are_compared and (weights.has_zeros or self.given.missing == "drop")
         counts = weights.restored(cells.counts)
         return finish(listed_table(levels, labels, cells, counts, missing_feature, has_empty_groups))
 
     def scores(self, missing_feature: str) -> Scores:
-        levels, _, _, cells = self._count_pair(True)
-        return score_table(cells, levels.missing if missing_feature == "c45" else None)
+        levels, labels, weights = self._read_pair(True)
+        discounted_key = levels.missing if missing_feature == "c45" else None
+        counts_all = discounted_key is None and labels.missing is None and not weights.has_zeros
+        if counts_all and (scores := score_few_rows(levels.keys, labels.keys, weights.values)):
+            return scores
+        return score_table(self._count_pair(levels, labels, weights, True), discounted_key)
 
     def features(self, shape: Shape, categorical: object = None) -> MemoryFeatures:
         given = self.given

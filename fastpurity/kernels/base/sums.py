@@ -8,11 +8,13 @@ A `Sum` is stored as a complex128, the one pair of floats that NumPy and Numba b
 this module looks inside one.
 """
 
+import math
+
 import numpy as np
 from numba import types
 
 from ..._numba.decorators import Array, Body, by_type, kernel, step
-from ..._numba.intrinsics import lesser, polynomial
+from ..._numba.intrinsics import bits_of, float_of, greater, lesser, polynomial, signed
 
 Sum = complex
 SUM = np.complex128
@@ -77,6 +79,24 @@ def divided(total: Sum, size: float) -> float:
     """Rounded once rather than twice."""
     quotient = total.real / size
     return quotient + (polynomial(-quotient, (total.real, size)) + total.imag) / size
+
+
+@step
+def exact_ceiling(weights: Array, n_bits: int) -> float:
+    """What `parts_of` needs so that up to `2^n_bits` of these weights add up exactly, or 0 if they differ too much."""
+    least, greatest = np.uint64(-1), 0
+    for i in range(len(weights)):
+        bits = bits_of(math.fabs(np.float64(weights[i])))  # as integers, which vectorise
+        least, greatest = lesser(least, np.uint64(bits - 1)), greater(greatest, bits)  # 0 wraps round, and is not least
+    low, high = signed(least >> np.uint64(52)), greatest >> 52
+    return 1.5 * float_of(high + n_bits << 52) if high - low <= 54 - 2 * n_bits and high < 2000 else 0.0
+
+
+@step
+def parts_of(weight: float, ceiling: float) -> tuple[float, float]:
+    """A multiple of the ceiling's last digit, and the rest."""
+    coarse = (weight + ceiling) - ceiling
+    return coarse, weight - coarse
 
 
 @kernel

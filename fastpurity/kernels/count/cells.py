@@ -23,23 +23,23 @@ def count_filled(table: Array) -> int:
 
 @kernel
 def list_cells(table: Array, n_classes: int, levels: Array, classes: Array, counts: Array) -> int:
-    """Write the cells of a flat table that are not zero, and return their number. The lists have a spare place."""
-    filled, kept, last = stack_array(_LISTED_ROOM, np.uint32), np.uint64(0), np.uint64(len(counts) - 1)
-    for level in range(len(table) // n_classes):
-        for first in range(0, n_classes, _LISTED):
-            row, n_filled = (
-                window(table, level * n_classes + first, level * n_classes + lesser(first + _LISTED, n_classes)),
-                0,
-            )
-            for c in range(0, len(row), _LANES):
-                are_filled = load_where(row, c, lane_numbers(_LANES) + c < len(row), 0) != 0
-                store(filled, n_filled, compress(are_filled, lane_numbers(_LANES) + c))
-                n_filled += count_true(are_filled)
-            for i in range(n_filled):
-                place = lesser(kept + np.uint64(i), last)  # another thread may have filled more of a caller's table
-                levels[place], classes[place], counts[place] = level, first + filled[i], row[filled[i]]
-            kept += np.uint64(n_filled)
-    return signed(lesser(kept, last))
+    """Write the cells of a flat table that are not zero, as far as there is room, and return their number."""
+    filled, kept, per_class = stack_array(_LISTED_ROOM, np.uint32), 0, 1 / n_classes
+    for start in range(0, len(table), _LISTED):
+        block, n_filled = window(table, start, start + _LISTED), 0
+        for i in range(0, len(block), _LANES):
+            are_filled = load_where(block, i, lane_numbers(_LANES) + i < len(block), 0) != 0
+            store(filled, n_filled, compress(are_filled, lane_numbers(_LANES) + i))
+            n_filled += count_true(are_filled)
+        n_filled = lesser(n_filled, len(counts) - kept)  # another thread may have filled more of a caller's table
+        for i in range(n_filled):
+            place, cell = np.uint64(kept + i), start + filled[i]
+            levels[place] = level = signed((cell + 0.5) * per_class)  # vectors cannot divide integers
+            classes[place] = cell - level * n_classes
+        for i in range(n_filled):
+            counts[np.uint64(kept + i)] = block[filled[i]]
+        kept += n_filled
+    return kept
 
 
 @kernel
@@ -77,3 +77,19 @@ def add_runs(keys: Array, amounts: Array | None, run_keys: Array, totals: Array)
         run_keys[run] = keys[i]
         totals[run] = add(totals[run], weight_of(amounts, i))
     return run + 1 if len(keys) else 0
+
+
+@kernel
+def drop_unused(positions: Array, keys: Array, places: Array) -> int:
+    """Move the keys that some position points at to the front, and the positions with them. Returns their number."""
+    for key in range(len(keys)):
+        places[key] = 0
+    for i in range(len(positions)):
+        places[np.uint64(positions[i])] = 1
+    n_used = 0
+    for key in range(len(keys)):
+        is_used, places[key], keys[n_used] = places[key], n_used, keys[key]
+        n_used += is_used
+    for i in range(len(positions) if n_used < len(keys) else 0):
+        positions[i] = places[np.uint64(positions[i])]
+    return n_used

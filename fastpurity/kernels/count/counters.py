@@ -9,6 +9,7 @@ A table is flat: the cell of a row is `(x - x_low) * n_classes + (y - y_low)`, a
 import numpy as np
 from numba import types
 
+from ..._numba.bit_tiles import BIT_ROWS, GROUP_CODES, VECTOR_WORDS, count_by_bits
 from ..._numba.decorators import Array, Body, by_type, kernel, step
 from ..._numba.intrinsics import (
     address_of,
@@ -18,35 +19,35 @@ from ..._numba.intrinsics import (
     is_outside,
     lesser,
     prefetch,
-    signed,
     stack_array,
     window,
 )
+from ..._numba.simd import lane_sum, load
 from ..._numba.vectors import WIDE_LANES, count_equal
 from ..base.rows import weight_of
-from ..base.sums import LANE_FLOATS, SUM_LANES, Sum, add, add_to_lane, total_of
+from ..base.sums import SUM_LANES, add
 
 Grid = tuple[int, int, int, int]  # x_low, n_levels, y_low, n_classes; a plain tuple is the quickest to pass
 
 BYTE_CODES = 256
 
 # Up to these sizes of table, each counter beats the next one.
-FEW_WEIGHED = 6
 FEW_CELLS = 32
+BIT_CELLS = 128  # where the processor `has_vector_popcount`
 SOME_CELLS = 2048
 
 _BLOCK = 8192  # narrowed rows, which stay in the first-level cache while each cell is counted
-_STRIDE = SUM_LANES
-_WEIGHED_FLOATS = FEW_WEIGHED * LANE_FLOATS
+STRIDE = SUM_LANES
 _COPIES = 4
 _COPY_STRIDE = SOME_CELLS + 16  # a power of two would make the copies alias in the cache
 _COPIES_SIZE = _COPIES * _COPY_STRIDE
 _MAX_COPIED_ROWS = 1 << 30  # the copies count in 32 bits
+_BIT_TOTALS = BIT_CELLS * VECTOR_WORDS
 _AHEAD = 8192  # bytes: two pages
 
 
 @by_type
-def _locate(x: types.Type, y: types.Type, row: types.Type, grid: types.Type) -> Body:
+def locate(x: types.Type, y: types.Type, row: types.Type, grid: types.Type) -> Body:
     """A row's cell, and whether it is outside the grid."""
 
     def by_class(x: None, y: Array, row: int, grid: Grid) -> tuple[int, bool]:
@@ -77,9 +78,9 @@ def read_ahead(column: types.Type, row: types.Type, n_rows: types.Type) -> Body:
 
 
 @step
-def _count_from(start: int, x: Array | None, y: Array, grid: Grid, weights: Array | None, counts: Array) -> int:
+def count_from(start: int, x: Array | None, y: Array, grid: Grid, weights: Array | None, counts: Array) -> int:
     for row in range(start, len(y)):
-        cell, outside = _locate(x, y, np.uint64(row), grid)
+        cell, outside = locate(x, y, np.uint64(row), grid)
         if outside:
             return row
         counts[cell] = add(counts[cell], weight_of(weights, np.uint64(row)))
@@ -89,21 +90,21 @@ def _count_from(start: int, x: Array | None, y: Array, grid: Grid, weights: Arra
 @kernel
 def count_each(x: Array | None, y: Array, grid: Grid, weights: Array | None, counts: Array) -> int:
     """The plain counter, for weights and for few rows."""
-    return _count_from(0, x, y, grid, weights, counts)
+    return count_from(0, x, y, grid, weights, counts)
 
 
 @step
-def _read_both_ahead(x: Array | None, y: Array, row: int, n_rows: int) -> None:
+def read_both_ahead(x: Array | None, y: Array, row: int, n_rows: int) -> None:
     read_ahead(x, row, n_rows)
     read_ahead(y, row, n_rows)
 
 
 @step
-def _locate_stride(x: Array | None, y: Array, start: int, grid: Grid, cells: Array) -> bool:
+def locate_stride(x: Array | None, y: Array, start: int, grid: Grid, cells: Array) -> bool:
     """Write the cells of _STRIDE rows, with vectors. Returns whether any is outside the grid."""
     strays = False
-    for i in range(_STRIDE):
-        cells[i], outside = _locate(x, y, np.uint64(start + i), grid)
+    for i in range(STRIDE):
+        cells[i], outside = locate(x, y, np.uint64(start + i), grid)
         strays |= outside
     return strays
 
@@ -115,9 +116,9 @@ def count_few(x: Array | None, y: Array, grid: Grid, counts: Array) -> int:
     done, strays = 0, False
     while done + WIDE_LANES <= len(y):
         n_rows = lesser(len(y) - done, _BLOCK) & -WIDE_LANES
-        for start in range(0, n_rows, _STRIDE):
-            _read_both_ahead(x, y, done + start, _STRIDE)
-            strays |= _locate_stride(x, y, done + start, grid, window(cells, start, _BLOCK))
+        for start in range(0, n_rows, STRIDE):
+            read_both_ahead(x, y, done + start, STRIDE)
+            strays |= locate_stride(x, y, done + start, grid, window(cells, start, _BLOCK))
         if strays:
             break
         counts[0] += n_rows
@@ -126,26 +127,32 @@ def count_few(x: Array | None, y: Array, grid: Grid, counts: Array) -> int:
             counts[cell] += found
             counts[0] -= found
         done += n_rows
-    return _count_from(done, x, y, grid, None, counts)
+    return count_from(done, x, y, grid, None, counts)
 
 
 @kernel
-def weigh_few(x: Array | None, y: Array, grid: Grid, weights: Array, counts: Array) -> int:
-    """Up to FEW_WEIGHED cells: adds whole vectors of weights to each cell in turn, with zeros for the others' rows."""
-    cells, sums = stack_array(_STRIDE, np.uint64), stack_array(_WEIGHED_FLOATS, np.float64)
-    done = 0
-    while done + _STRIDE <= len(y) and not _locate_stride(x, y, done, grid, cells):
-        _read_both_ahead(x, y, done, _STRIDE)
-        read_ahead(weights, done, _STRIDE)
-        for cell in range(len(counts)):
-            lanes = window(sums, cell * LANE_FLOATS, _WEIGHED_FLOATS)
-            for i in range(_STRIDE):
-                weight = weights[np.uint64(done + i)]
-                add_to_lane(lanes, done, i, Sum(weight if signed(cells[i]) == cell else 0.0))
-        done += _STRIDE
+def count_bitwise(x: Array | None, y: Array, grid: Grid, counts: Array) -> int:
+    """Up to BIT_CELLS: turns rows into vectors of their bits, of which one operation takes BIT_ROWS."""
+    cells, totals = stack_array(BIT_ROWS, np.uint8), stack_array(_BIT_TOTALS, np.int64)
+    n_groups, done, strays = (len(counts) + GROUP_CODES - 1) // GROUP_CODES, 0, False
+    if len(y) < BIT_ROWS:
+        return count_from(0, x, y, grid, None, counts)
+    for i in range(n_groups * GROUP_CODES * VECTOR_WORDS):
+        totals[i] = 0
+    while done + STRIDE <= len(y):
+        n_rows = lesser(len(y) - done, BIT_ROWS) & -STRIDE
+        for start in range(0, n_rows, STRIDE):
+            read_both_ahead(x, y, done + start, STRIDE)
+            strays |= locate_stride(x, y, done + start, grid, window(cells, start, BIT_ROWS))
+        if strays:
+            break
+        for i in range(n_rows, BIT_ROWS):
+            cells[i] = BIT_CELLS
+        count_by_bits(cells, n_groups, totals)
+        done += n_rows
     for cell in range(len(counts)):
-        counts[cell] = add(counts[cell], total_of(window(sums, cell * LANE_FLOATS, _WEIGHED_FLOATS), done))
-    return _count_from(done, x, y, grid, weights, counts)
+        counts[cell] += lane_sum(load(totals, cell * VECTOR_WORDS, VECTOR_WORDS))
+    return count_from(done, x, y, grid, None, counts)
 
 
 @step
@@ -162,20 +169,21 @@ def add_four(counts: Array, cells: Array, i: int, apart: int) -> None:
 @kernel
 def count_some(x: Array | None, y: Array, grid: Grid, counts: Array) -> int:
     """Up to SOME_CELLS: neighbouring rows go to different copies of the table, so that repeats do not stall."""
-    copies, cells = stack_array(_COPIES_SIZE, np.uint32), stack_array(_STRIDE, np.uint16)
-    done = 0
-    for i in range(_COPIES_SIZE):
-        copies[i] = 0
-    while done + _STRIDE <= lesser(len(y), _MAX_COPIED_ROWS) and not _locate_stride(x, y, done, grid, cells):
-        for i in range(0, _STRIDE, 2 * _COPIES):
-            _read_both_ahead(x, y, done + i, 2 * _COPIES)  # bit by bit, so that memory works while the rows are counted
-            add_four(copies, cells, i, _COPY_STRIDE)
-            add_four(copies, cells, i + _COPIES, _COPY_STRIDE)
-        done += _STRIDE
-    for copy in range(_COPIES):
-        for cell in range(len(counts)):
-            counts[cell] += copies[copy * _COPY_STRIDE + cell]
-    return _count_from(done, x, y, grid, None, counts)
+    copies, cells, done = stack_array(_COPIES_SIZE, np.uint32), stack_array(STRIDE, np.uint16), 0
+    if len(counts) <= lesser(SOME_CELLS, len(y) // 8):  # clearing and adding up must be a small part of the work
+        for copy in range(_COPIES):
+            for cell in range(len(counts)):
+                copies[copy * _COPY_STRIDE + cell] = 0
+        while done + STRIDE <= lesser(len(y), _MAX_COPIED_ROWS) and not locate_stride(x, y, done, grid, cells):
+            for i in range(0, STRIDE, 2 * _COPIES):
+                read_both_ahead(x, y, done + i, 2 * _COPIES)  # bit by bit, so that memory works meanwhile
+                add_four(copies, cells, i, _COPY_STRIDE)
+                add_four(copies, cells, i + _COPIES, _COPY_STRIDE)
+            done += STRIDE
+        for copy in range(_COPIES):
+            for cell in range(len(counts)):
+                counts[cell] += copies[copy * _COPY_STRIDE + cell]
+    return count_from(done, x, y, grid, None, counts)
 
 
 @step
@@ -189,24 +197,24 @@ def _add_pair(pair: int, low_bytes: Array, counts: Array) -> None:
 @kernel
 def count_by_twos(x: Array | None, y: Array, grid: Grid, low_bytes: Array, counts: Array) -> int:
     """Up to BYTE_CODES, in many rows: counts two rows with each write, in the zeroed square `low_bytes`."""
-    cells, done = stack_array(_STRIDE, np.uint8), 0
-    pairs = array_at(address_of(cells), (_STRIDE // 2,), np.uint16)
-    while done + _STRIDE <= len(y) and not _locate_stride(x, y, done, grid, cells):
+    cells, done = stack_array(STRIDE, np.uint8), 0
+    pairs = array_at(address_of(cells), (STRIDE // 2,), np.uint16)
+    while done + STRIDE <= len(y) and not locate_stride(x, y, done, grid, cells):
         for i in range(0, len(pairs), 4):
-            _read_both_ahead(x, y, done + 2 * i, 8)
+            read_both_ahead(x, y, done + 2 * i, 8)
             first, second, third, fourth = pairs[i], pairs[i + 1], pairs[i + 2], pairs[i + 3]
             _add_pair(first, low_bytes, counts)
             _add_pair(second, low_bytes, counts)
             _add_pair(third, low_bytes, counts)
             _add_pair(fourth, low_bytes, counts)
-        done += _STRIDE
+        done += STRIDE
     for cell in range(len(counts)):
         row, total = window(low_bytes, cell * BYTE_CODES, len(low_bytes)), 0
         for other in range(len(counts)):
             counts[other] += row[other]
             total += row[other]
         counts[cell] += total
-    return _count_from(done, x, y, grid, None, counts)
+    return count_from(done, x, y, grid, None, counts)
 
 
 @kernel
@@ -215,7 +223,7 @@ def count_many(x: Array | None, y: Array, grid: Grid, low_bytes: Array, counts: 
     done = len(y)
     for row in range(len(y)):
         read_ahead(y, row, 1)
-        cell, outside = _locate(x, y, row, grid)
+        cell, outside = locate(x, y, row, grid)
         if outside:
             done = row
             break

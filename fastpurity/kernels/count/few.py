@@ -1,14 +1,46 @@
-"""Few rows, where the calls are the cost: each kernel finds the keys' range and counts them in one."""
+"""Few rows, where the calls are the cost: each kernel does several steps in one."""
 
 import numpy as np
+from numba import types
 
-from ..._numba.decorators import Array, kernel, step
-from ..._numba.intrinsics import distance, lesser, signed, stack_array, window
+from ..._numba.decorators import Array, Body, by_type, kernel, step
+from ..._numba.intrinsics import distance, greater, lesser, signed, stack_array, take, window
+from ..base.sums import SUM, rounded
 from ..score.criteria import describe
 from .cells import compact, list_cells
-from .counters import BYTE_CODES, Grid, count_each, extent
+from .counters import BYTE_CODES, Grid, extent
+from .weighers import count_cells
 
-_MAX_CELLS = 1 << 10  # of a pair's table, which is cleared and read whole
+OFFSETS = 1 << 16
+_FEW_WORDS = 3 * BYTE_CODES + 24
+
+
+@by_type
+def _take_table(free: types.Type, n_cells: types.Type, weights: types.Type) -> Body:
+    """Few rows fit 16 bits, which keeps a sparse table in the cache."""
+    kind = np.uint16 if weights == types.none else np.int64 if isinstance(weights.dtype, types.Integer) else SUM
+    return lambda free, n_cells, weights: take(free, n_cells, kind)
+
+
+@by_type
+def _take_rounded(free: types.Type, table: types.Type) -> Body:
+    def of_sums(free: Array, table: Array) -> tuple[Array, Array]:
+        floats, free = take(free, len(table), np.float64)
+        for cell in range(len(table)):
+            floats[cell] = rounded(table[cell])
+        return floats, free
+
+    return of_sums if isinstance(table.dtype, types.Complex) else lambda free, table: (table, free)
+
+
+@step
+def _counted(x: Array | None, y: Array, grid: Grid, weights: Array | None, free: Array) -> tuple[Array, Array]:
+    """The flat table of fewer than 2^16 rows. `free` has three words for each cell, and 24 more."""
+    table, free = _take_table(free, grid[1] * grid[3], weights)
+    for cell in range(len(table)):
+        table[cell] = 0
+    count_cells(x, y, grid, weights, table)
+    return _take_rounded(free, table)
 
 
 @step
@@ -28,44 +60,45 @@ def _tally_far_apart(keys: Array, present: Array, counts: Array) -> int:
 
 
 @kernel
-def tally_few(keys: Array, present: Array, counts: Array) -> int:
-    """List the ascending keys and their counts, for which there are BYTE_CODES places.
+def tally_few(keys: Array, weights: Array | None, present: Array, counts: Array) -> int:
+    """List the ascending keys that have weight, and their counts, for which there are BYTE_CODES places.
 
-    Returns how many occur, or 0 if the keys lie far apart and might not fit.
+    Returns how many there are, or 0 if the keys lie far apart and might not fit.
     """
     low, high = extent(keys)
     if distance(low, high) >= BYTE_CODES:
-        return _tally_far_apart(keys, present, counts) if len(keys) <= BYTE_CODES else 0
-    spanned = window(counts, 0, signed(distance(low, high)) + 1)
-    for c in range(len(spanned)):
-        spanned[c] = 0
-    for row in range(len(keys)):
-        counts[np.uint8(distance(low, keys[row]))] += 1
-    return compact(spanned, signed(low), present)
+        return _tally_far_apart(keys, present, counts) if weights is None and len(keys) <= BYTE_CODES else 0
+    grid = 0, 1, signed(low), signed(distance(low, high)) + 1
+    table, _ = _counted(None, keys, grid, weights, stack_array(_FEW_WORDS, np.int64))
+    for cell in range(len(table)):
+        counts[cell] = table[cell]
+    return compact(window(counts, 0, len(table)), signed(low), present)
 
 
 @kernel
 def impurity_of_few(labels: Array, criterion: int) -> float:
     """Gives -1 where `tally_few` gives up."""
     present, counts = stack_array(BYTE_CODES, labels), stack_array(BYTE_CODES, np.int64)
-    n_present = tally_few(labels, present, counts)
+    n_present = tally_few(labels, None, present, counts)
     return describe(window(counts, 0, n_present), criterion).impurity if n_present else -1.0
 
 
 @kernel
-def tally_few_pairs(x: Array, y: Array, cells: Array) -> tuple[int, Grid]:
-    """Write the levels, classes and counts of the cells that occur, as three rows with a spare place.
+def offset_keys(keys: Array, offsets: Array) -> tuple[int, int]:
+    """Write the last bits of `keys - low`. Returns `low`, the least key, and their range's size, up to OFFSETS + 1."""
+    low = high = keys[0]
+    for i in range(len(keys)):
+        offsets[i] = key = keys[i]
+        low, high = lesser(low, key), greater(high, key)
+    for i in range(len(keys) if low else 0):
+        offsets[i] -= low
+    return low, signed(lesser(distance(low, high), OFFSETS)) + 1
 
-    Returns how many there are, or 0 if the keys lie far apart, and the grid that they are in.
-    """
-    (x_low, x_high), (y_low, y_high) = extent(x), extent(y)
-    n_levels = signed(lesser(distance(x_low, x_high), _MAX_CELLS)) + 1
-    n_classes = signed(lesser(distance(y_low, y_high), _MAX_CELLS)) + 1
-    grid = signed(x_low), n_levels, signed(y_low), n_classes
-    if n_levels * n_classes > _MAX_CELLS:
-        return 0, grid
-    table = window(stack_array(_MAX_CELLS, np.int64), 0, n_levels * n_classes)
-    for cell in range(len(table)):
-        table[cell] = 0
-    count_each(x, y, grid, None, table)
-    return list_cells(table, n_classes, cells[0], cells[1], cells[2]), grid
+
+@kernel
+def tally_pairs(
+    x: Array, y: Array, shape: tuple[int, int], weights: Array | None, levels: Array, classes: Array, counts: Array,
+    free: Array,
+) -> int:  # fmt: skip
+    """List the cells that some offsets fall in, and return their number. `free` is as for `_counted`."""
+    return list_cells(_counted(x, y, (0, shape[0], 0, shape[1]), weights, free)[0], shape[1], levels, classes, counts)

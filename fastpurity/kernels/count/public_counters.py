@@ -19,7 +19,8 @@ from ..base.checks import (
 from ..base.rows import Index, OptionalArray, weight_of, zero_for
 from ..base.sums import add, rounded
 from ..score.criteria import ENTROPY, GINI, describe
-from .counters import FEW_CELLS, SOME_CELLS, count_each, count_few, count_some
+from .counters import SOME_CELLS, count_each
+from .weighers import count_cells
 
 _MANY_ROWS = 1 << 13  # fewer do not repay the vector counters' start
 
@@ -29,8 +30,8 @@ def _count_columns(
     bins: OptionalArray, codes: Array, weights: OptionalArray, n_bins: int, n_classes: int, sums: Array
 ) -> int:
     grid = (0, n_bins, 0, n_classes)
-    if weights is None and len(codes) >= _MANY_ROWS:
-        return count_few(bins, codes, grid, sums) if len(sums) <= FEW_CELLS else count_some(bins, codes, grid, sums)
+    if len(codes) >= _MANY_ROWS:
+        return count_cells(bins, codes, grid, weights, sums)
     return count_each(bins, codes, grid, weights, sums)
 
 

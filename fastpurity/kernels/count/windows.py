@@ -10,7 +10,7 @@ Codes index the tables unchecked, so they must be a private copy.
 import numpy as np
 
 from ..._numba.decorators import Array, kernel, step
-from ..._numba.intrinsics import bit_length, distance, float_of, is_outside, signed, window
+from ..._numba.intrinsics import bit_length, float_of, signed, stack_array, window
 from ..base.sums import EMPTY_SUM, add, rounded
 from ..score.criteria import ENTROPY, GINI, class_term, impurity_of
 from .counters import FEW_CELLS, count_few
@@ -20,14 +20,8 @@ from .counters import FEW_CELLS, count_few
 Terms = tuple[Array, Array, float, int]
 
 _REMAINDER_UNIT = 2.0**24
+_STEPS = 512  # of a rolling window, whose sums are then scored together
 _VECTOR_ROWS = 256  # in a slice, from which few classes are counted with vectors
-
-
-@kernel
-def offset_codes(keys: Array, low: int, last: int, codes: Array) -> None:
-    """`keys - low`, and no more than `last` even if another thread changes the keys."""
-    for i in range(len(keys)):
-        codes[i] = last if is_outside(low, last + 1, keys[i]) else distance(low, keys[i])
 
 
 @kernel
@@ -116,6 +110,22 @@ def score_rolling(codes: Array, stride: int, absent: int, counts: Array, table: 
         if not due:
             out[n_scored], due = _impurity(total, n_absent[0], table), stride
             n_scored += np.uint64(1)
+
+
+@kernel
+def score_every_window(codes: Array, stride: int, absent: int, counts: Array, table: Terms, out: Array) -> None:
+    """`score_rolling` for a stride of 1 and no absent rows, where the divisions vectorise."""
+    rises, total, totals = table[1], 0, stack_array(_STEPS, np.int64)
+    for i in range(len(rises)):
+        total += _enter(codes[i], counts, rises)
+    out[0] = _impurity(total, 0, table)
+    for start in range(0, len(out) - 1, _STEPS):
+        leaving, entering = window(codes, start, len(codes)), window(codes, start + len(rises), len(codes))
+        some = window(out, start + 1, start + 1 + _STEPS)
+        for i in range(len(some)):
+            totals[i] = total = total + _exchange(leaving[i], entering[i], counts, rises)
+        for i in range(len(some)):
+            some[i] = _impurity(totals[i], 0, table)
 
 
 @kernel

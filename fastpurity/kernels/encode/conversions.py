@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ..._numba.decorators import Array, kernel
-from ..._numba.intrinsics import greater, lesser, window
+from ..._numba.intrinsics import bits_of, greater, lesser, window
 from ..base.values import Value
 
 NO_CODE = -(1 << 15)
@@ -47,14 +47,13 @@ def canonical_floats(values: Array, out: Array) -> bool:
 
 
 @kernel
-def check_weights(weights: Array) -> tuple[int, int, int]:
-    """How many weights are invalid, zero, and so large that a sum of them could overflow."""
-    invalid = zero = huge = 0
+def check_weights(weights: Array) -> tuple[bool, bool, bool]:
+    """Whether any weight is invalid, is zero, and is so large that a sum of them could overflow."""
+    least, greatest = np.uint64(1), np.uint64(0)
     for i in range(len(weights)):
-        invalid += not (weights[i] >= 0) & (weights[i] < math.inf)
-        zero += weights[i] == 0
-        huge += weights[i] > 2.0**960
-    return invalid, zero, huge
+        bits = np.uint64(bits_of(weights[i] + 0.0))  # these vectorise, and put NaN and negative numbers above infinity
+        least, greatest = lesser(least, bits), greater(greatest, bits)
+    return greatest >= np.uint64(bits_of(math.inf)), least == 0, greatest > np.uint64(bits_of(2.0**960))
 
 
 @kernel

@@ -4,29 +4,32 @@ import numpy as np
 
 from ..._numba.decorators import Array, kernel, step
 from ..._numba.intrinsics import distance, is_outside, lesser, signed, stack_array, window
-from ..count.counters import BYTE_CODES, extent, read_ahead
+from ..count.counters import BYTE_CODES, read_ahead
+from ..count.few import offset_keys
 
-_STRIDE = 128  # rows between two looks at whether to stop
+_STRIDE, _LOOK = 128, 512  # rows between two looks at whether to stop
 
 
 @kernel
 def encode_few(keys: Array, codes: Array, present: Array) -> int:
     """Number the keys that occur, in ascending order. Returns how many, or 0 if they lie far apart."""
-    low, high = extent(keys)
-    if distance(low, high) >= BYTE_CODES:
+    low, size = offset_keys(keys, codes)
+    if size > BYTE_CODES:
         return 0
-    code_of = stack_array(BYTE_CODES, np.uint8)
-    for i in range(BYTE_CODES):
-        code_of[i] = 0
-    for row in range(len(keys)):
-        codes[row] = lesser(distance(low, keys[row]), distance(low, high))
-        code_of[codes[row]] = 1
+    code_of, start, n_present = stack_array(BYTE_CODES, np.uint8), 0, 0
+    for offset in range(size):
+        code_of[offset] = 0
+    while start < len(codes) and n_present < size:  # without gaps, the offsets are the codes
+        for row in range(start, lesser(start + _LOOK, len(codes))):
+            code_of[codes[np.uint64(row)]] = 1
+        start, n_present = start + _LOOK, 0
+        for offset in range(size):
+            n_present += code_of[offset]
     n_present = 0
-    for offset in range(signed(distance(low, high)) + 1):
-        if code_of[offset]:
-            code_of[offset], present[n_present] = n_present, signed(low) + offset
-            n_present += 1
-    for row in range(len(keys)):
+    for offset in range(size):
+        is_present, code_of[offset], present[n_present] = code_of[offset], n_present, signed(low) + offset
+        n_present += is_present
+    for row in range(len(codes) if n_present < size else 0):
         codes[row] = code_of[codes[row]]
     return n_present
 

@@ -15,7 +15,8 @@ from ..._numba.vectors import LANES, lanes_within
 from ..base.checks import checked_row
 from ..base.rows import weight_of
 from ..base.sums import add, product
-from ..count.counters import FEW_WEIGHED, SOME_CELLS, Grid, count_each, count_some, weigh_few
+from ..count.counters import Grid
+from ..count.weighers import count_cells
 from ..rank.equal_bins import position_reaching
 from ..rank.sparse_columns import SparseColumns, SparseScores
 
@@ -125,26 +126,11 @@ def complete_rows(block: Array, left_starts: Array, right_sizes: Array) -> None:
                 first[level] = add(first[level], -row[level])
 
 
-@by_type
-def _count_quickly(x: types.Type, y: types.Type, grid: types.Type, weights: types.Type, counts: types.Type) -> Body:
-    """Use a counter for small tables, if one suits. Returns the rows counted."""
-    if weights == types.none:  # clearing and adding up its copies must be a small part of the work
-        return lambda x, y, grid, weights, counts: (
-            count_some(x, y, grid, counts) if len(counts) <= lesser(SOME_CELLS, len(y) // 8) else 0
-        )
-    if isinstance(weights.dtype, types.Integer):
-        return lambda x, y, grid, weights, counts: 0
-    return lambda x, y, grid, weights, counts: (
-        weigh_few(x, y, grid, weights, counts) if len(counts) <= FEW_WEIGHED else 0
-    )
-
-
 @step
 def _count_table(x: Array, y: Array, grid: Grid, weights: Array | None, counts: Array) -> None:
     for cell in range(len(counts)):
         counts[cell] = 0
-    if not _count_quickly(x, y, grid, weights, counts):
-        count_each(x, y, grid, weights, counts)
+    count_cells(x, y, grid, weights, counts)
 
 
 @kernel

@@ -17,7 +17,8 @@ from ..._numba.intrinsics import (
     window,
     word_at,
 )
-from ..count.counters import BYTE_CODES, FEW_CELLS, count_each, count_few, extent, read_ahead
+from ..count.counters import BYTE_CODES, extent, read_ahead
+from ..count.weighers import count_cells
 from ..rank.binning import mark_by_mdl, mark_if_uncut
 from ..rank.mdl import NO_LUMP
 from ..rank.prefix_tree import Entries
@@ -115,10 +116,7 @@ def bin_bytes(
         counts, free = take(workspace, n_classes * n_values, np.int64)
         for cell in range(len(counts)):
             counts[cell] = 0
-        if len(counts) <= FEW_CELLS:
-            count_few(labels, column, (0, n_classes, signed(low), n_values), counts)
-        else:
-            count_each(labels, column, (0, n_classes, signed(low), n_values), None, counts)
+        count_cells(labels, column, (0, n_classes, signed(low), n_values), None, counts)
 
         entries, values, free = _take_entries(free, array_at(address_of(counts), (n_classes, n_values), counts))
         is_cut, free = take(free, len(entries.is_step), np.bool_)

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._numba.decorators import Array, kernel, step
-from ..._numba.intrinsics import stack_array, window
+from ..._numba.intrinsics import lesser, stack_array, take, window
 from ..._numba.lanes import loosely_added
 from ..base.sums import EMPTY_SUM, LANE_FLOATS, SUM, SUM_LANES, add, add_to_lane, divided, total_of
+from ..count.few import tally_pairs
 from .count_rows import is_ordinary
 from .criteria import ENTROPY, GINI, Parent, describe, gain_from, share_within
 
@@ -69,6 +70,21 @@ def score_cells(levels: Array, classes: Array, counts: Array, level_sizes: Array
     gini = describe(class_sizes, GINI).impurity
     gini_gain = gain_from(gini, _impurity_within(levels, level_sizes, counts, whole, GINI))
     return Scores(class_entropy, level_entropy, conditional if gain else class_entropy, gain, gini_gain)
+
+
+@kernel
+def score_pairs(x: Array, y: Array, shape: tuple[int, int], weights: Array | None, free: Array) -> Scores:
+    """`tally_pairs`, and then `score_cells`."""
+    n_levels, n_classes = shape
+    most_cells = lesser(n_levels * n_classes, len(y))
+    levels, free = take(free, most_cells, np.int64)
+    classes, free = take(free, most_cells, np.int64)
+    counts, free = take(free, most_cells, np.float64)
+    counts = window(counts, 0, tally_pairs(x, y, shape, weights, levels, classes, counts, free))
+    margins, free = take(free, n_levels + n_classes, SUM)
+    for i in range(len(margins)):
+        margins[i] = EMPTY_SUM
+    return score_cells(levels, classes, counts, window(margins, 0, n_levels), window(margins, n_levels, len(margins)))
 
 
 @kernel
