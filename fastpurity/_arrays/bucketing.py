@@ -3,20 +3,22 @@
 import numpy as np
 
 from .._numba.decorators import Array
-from ..kernels.sort.bucket_map import BucketMap, assign_buckets, fit_buckets
+from ..kernels.sort.bucket_map import BucketMap, assign_buckets, fit_buckets, probe
 
 MAX_BUCKETS = (1 << 16) - 8  # with the spare ones of two maps, they fit a uint16
 _SAMPLE = 512
-_PROBES = np.sort(np.arange(_SAMPLE) * (np.sqrt(5) - 1) / 2 % 1)  # evenly spread, yet in step with no period
 
 
 def sample_of(values: Array) -> Array:
-    return values[(_PROBES * len(values)).astype(np.intp)] if len(values) else values
+    """Sorted."""
+    sample = np.empty(_SAMPLE if len(values) else 0, values.dtype)
+    probe(values, sample)
+    sample.sort()
+    return sample
 
 
 def fit_map(sample: Array, n_buckets: int) -> BucketMap:
-    """A map to at most `n_buckets` buckets, and three more, that spreads values like these evenly."""
-    sample = np.sort(sample)
+    """A map to at most `n_buckets` buckets, and three more, which spreads values like these sorted ones evenly."""
     return fit_buckets(sample, n_buckets, np.empty(len(sample)))
 
 

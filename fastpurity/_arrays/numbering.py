@@ -3,6 +3,7 @@
 import numpy as np
 
 from .._numba.decorators import Array
+from ..kernels.count.counters import BYTE_CODES
 from ..kernels.encode.hash_table import HEAD
 from ..kernels.encode.small_codes import encode_few, match_keys, narrow_integers, recode, sample_keys
 from .dense import Span, count_dense
@@ -27,16 +28,17 @@ def recoded(keys: Array, low: int, mapping: Array) -> Array:
     return codes
 
 
-def _as_bytes(keys: Array) -> Array:
-    """Small keys as a uint8 copy, so that wide ones are read only once. Others come back as they are."""
-    narrow = np.empty(len(keys), np.uint8)
-    if not narrow_integers(contiguous(keys[:: len(keys) // 64 + 1]), narrow):
-        return keys
-    return (
-        narrow
-        if all(over_rows(lambda rows: narrow_integers(contiguous(keys[rows]), narrow[rows]), len(keys)))
-        else keys
-    )
+def _as_bytes(keys: Array) -> tuple[Array, int]:
+    """Small keys as a uint8 copy, so that wide ones are read only once, and their number if a sample shows no gaps.
+
+    Others come back as they are.
+    """
+    sample, narrow = keys[:: len(keys) // _FEW_SAMPLE | 1].copy(), np.empty(len(keys), np.uint8)
+    if narrow_integers(sample, narrow) == BYTE_CODES:
+        return keys, 0
+    n_seen = np.count_nonzero(np.bincount(narrow[: len(sample)]))
+    greatest = max(over_rows(lambda rows: narrow_integers(contiguous(keys[rows]), narrow[rows]), len(keys)))
+    return (keys, 0) if greatest == BYTE_CODES else (narrow, n_seen if n_seen == greatest + 1 else 0)
 
 
 def number_few(keys: Array) -> tuple[Array, Array] | None:
@@ -62,7 +64,9 @@ def number_keys(keys: Array) -> tuple[Array, Array]:
         if (few := number_few(keys)) is not None:
             return few
 
-    given, keys = keys, _as_bytes(keys)
+    given, (keys, n_seen) = keys, _as_bytes(keys)
+    if n_seen:
+        return keys, np.arange(n_seen, dtype=given.dtype)
     table = count_dense(None, keys, None)
     if table is None:
         if (few := number_few(keys)) is not None:

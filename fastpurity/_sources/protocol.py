@@ -22,7 +22,7 @@ from .._columns.weights import Weights
 from .._numba.decorators import Array
 from .._results.contingency import Contingency
 from .._results.counts import ClassCounts
-from ..kernels.base.sums import SUM, new_sums
+from ..kernels.base.sums import SUM, sum_type
 from ..kernels.score.cell_scores import Scores
 from ..kernels.score.variance import N_MOMENTS, sum_moments
 
@@ -67,9 +67,10 @@ class Rows(NamedTuple):
     labels: Array
     weights: Array | None
 
-    def new_sums(self, shape: int | tuple[int, ...]) -> Array:
-        """Zeros to count the rows in, or to sum the moments of residuals in."""
-        return new_sums(shape, self.labels if self.labels.dtype.kind == "f" else self.weights)
+    @property
+    def sum_type(self) -> type:
+        """To count the rows in, or to sum the moments of residuals in."""
+        return sum_type(self.labels if self.labels.dtype.kind == "f" else self.weights)
 
     def sums(self, n_classes: int) -> Array:
         if self.labels.dtype.kind != "f":
@@ -90,7 +91,6 @@ class Part:
     classes: Array  # of the labels' codes, which may differ from part to part
     mask: Array | None = None  # the missing rows, where the values have no NaN
     n_alike: float = 1  # how many parts a sampled one stands for
-    buckets: tuple[object, Array] | None = None  # the last dealing of the rows, for as long as the part is kept
 
 
 class Pass(NamedTuple):

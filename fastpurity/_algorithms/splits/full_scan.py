@@ -83,7 +83,7 @@ def scan_column(rows: Rows, n_classes: int, goal: Goal) -> Scan | None:
 
     def count(block: slice) -> tuple[Array, int]:
         if block.start == len(values):
-            return rows.new_sums(n_classes), 0
+            return np.zeros(n_classes, rows.sum_type), 0
         counts = rows.at(block).sums(n_classes)
         if block.start == n_known:
             return counts, 1
@@ -93,7 +93,7 @@ def scan_column(rows: Rows, n_classes: int, goal: Goal) -> Scan | None:
     sizes = np.array([block.stop - block.start for block in blocks])
     extremes = values[np.array([(block.start, block.stop - 1) for block in blocks[:-1]] + [(0, 0)])]
     node = new_node(Histogram(np.array(counts).T.copy(), sizes, extremes), goal)
-    before = [rows.new_sums(n_classes)]
+    before = [np.zeros(n_classes, rows.sum_type)]
     for block_counts in counts[: -1 if n_known < len(values) else -2]:
         before.append(before[-1].copy())
         add_into(before[-1], block_counts)

@@ -1,53 +1,54 @@
 """Histograms of rows in ordered buckets: counting, merging, bounding and scanning them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 
-from ..._arrays.layout import contiguous
+from ..._arrays.threads import blocks, over_slices
 from ..._columns.weights import OVERFLOW
 from ..._numba.decorators import Array
 from ..._sources.protocol import Rows
-from ...kernels.base.sums import SUM, add_into
+from ...kernels.base.sums import SUM
 from ...kernels.base.workspace import make_workspace
 from ...kernels.score.criteria import SQUARED_ERROR
 from ...kernels.split.bounds import mark_buckets
-from ...kernels.split.nodes import Histogram, Node, count_buckets, sum_up
+from ...kernels.split.nodes import Histogram, Node, add_histogram, count_buckets, sum_up
 from ...kernels.split.refine import Boundary, best_boundary
 from .contest import Goal
 
+_DEALT_ROWS = 1 << 18  # whose buckets stay in the second-level cache
 
-def _inverted_extremes(n_buckets: int, dtype: np.dtype) -> Array:
-    extremes = np.empty((n_buckets, 2), dtype)
+
+@cache
+def _inverted_extremes(dtype: np.dtype) -> Array:
     if dtype.kind == "f":
-        extremes[:, 0], extremes[:, 1] = np.inf, -np.inf
-    else:
-        integers = extremes if dtype.kind == "u" else extremes.view(np.int64)
-        limits = np.iinfo(integers.dtype)
-        integers[:, 0], integers[:, 1] = limits.max, limits.min + (dtype.kind == "M")  # the least date is NaT
-    return extremes
+        return np.array([np.inf, -np.inf], dtype)
+    limits = np.iinfo(dtype if dtype.kind == "u" else np.int64)
+    return np.array([limits.max, limits.min + (dtype.kind == "M")], limits.dtype).view(dtype)  # the least date is NaT
 
 
-def count_rows(buckets: Array, rows: Rows, n_classes: int, n_buckets: int) -> Histogram:
+def count_rows(buckets_of: Callable[[slice], Array], rows: Rows, n_classes: int, n_buckets: int) -> Histogram:
     """Empty buckets are kept, so that the histograms of different rows line up."""
-    counts, sizes = rows.new_sums((n_classes, n_buckets)), np.zeros(n_buckets, np.int64)
+    # Unweighted rows count exactly, and a bucket's residuals are too few to drift. Its moments share a cache line.
     is_plain = rows.labels.dtype.kind == "f" and rows.weights is None
-    if is_plain:  # rows count exactly, and a bucket's residuals are too few to drift; its moments share a cache line
-        counts = np.zeros((n_buckets, n_classes)).T
-    histogram = Histogram(counts, sizes, _inverted_extremes(n_buckets, rows.values.dtype))
-    count_buckets(buckets, *rows, histogram)
+    counts = np.empty((n_buckets, n_classes)).T if is_plain else np.empty((n_classes, n_buckets), rows.sum_type)
+    histogram = Histogram(counts, np.empty(n_buckets, np.int64), np.empty((n_buckets, 2), rows.values.dtype))
+    for some in blocks(max(len(rows.values), 1), _DEALT_ROWS):
+        count_buckets(buckets_of(some), some.start, *rows, _inverted_extremes(rows.values.dtype), *histogram)
     return histogram._replace(counts=counts.astype(SUM, order="C")) if is_plain else histogram
 
 
 def merge_histograms(parts: Sequence[Histogram]) -> Histogram:
-    counts, sizes, extremes = (array.copy() for array in parts[0])
-    for other in parts[1:]:
-        add_into(counts.ravel(), contiguous(other.counts.ravel()))
-        sizes += other.sizes
-        np.fmin(extremes[:, 0], other.extremes[:, 0], out=extremes[:, 0])
-        np.fmax(extremes[:, 1], other.extremes[:, 1], out=extremes[:, 1])
-    return Histogram(counts, sizes, extremes)
+    total = Histogram(*(array.copy() for array in parts[0]))
+
+    def merge(buckets: slice) -> None:
+        for other in parts[1:]:
+            add_histogram(tuple(total), tuple(other), buckets.start, buckets.stop)
+
+    over_slices(merge, len(total.sizes), total.counts.size * len(parts) // 4)
+    return total
 
 
 def without_empty(histogram: Histogram) -> Histogram:

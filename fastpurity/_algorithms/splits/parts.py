@@ -1,6 +1,7 @@
 """The bucket search's steps on one part of a column, and the merging of what they find."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from ..._arrays.sorting import sort_together
 from ..._columns.labels import places_in, union_of
 from ..._numba.decorators import Array
 from ..._sources.protocol import Part, Rows, rows_changed_error
-from ...kernels.sort.bucket_map import BucketMap, open_rows
+from ...kernels.sort.bucket_map import BucketMap, gather_open
 from ...kernels.split.bounds import EDGE
 from ...kernels.split.nodes import Histogram
 from .contest import Goal
@@ -23,16 +24,20 @@ GATHERED_ROWS = 1 << 21  # at a time: they fit any worker, and are scanned befor
 
 
 class Sample(NamedTuple):
-    spread: Array  # values from all over the column
+    spread: Array  # sorted values from all over the column
     near: Array  # values from where its best threshold probably lies, if knowing that can save a pass
     n_rows: float
     classes: Array  # of the part that has most
     is_untied: bool  # floats with hardly a tie, classes without weights, and counts that fit 32 bits
 
 
+def _known_rows(part: Part) -> Rows:
+    return part.rows if part.mask is None else part.rows.at(~part.mask)
+
+
 def take_sample(criterion: int, part: Part) -> Sample:
-    rows = part.rows if part.mask is None else part.rows.at(~part.mask)
-    spread, n_rows = np.sort(sample_of(rows.values)), len(part.rows.values) * part.n_alike
+    rows = _known_rows(part)
+    spread, n_rows = sample_of(rows.values), len(part.rows.values) * part.n_alike
     is_untied = spread.dtype.kind == "f" != rows.labels.dtype.kind and rows.weights is None
     near, n_ties = spread[:0], int(np.count_nonzero(spread[1:] == spread[:-1]))
     if part.n_alike > 1 and n_rows > _SURVIVAL * GATHERED_ROWS and len(part.classes) > 1 and len(spread):
@@ -46,19 +51,18 @@ def take_sample(criterion: int, part: Part) -> Sample:
 
 def merge_samples(parts: list[Sample]) -> Sample:
     spread, near, n_rows, lists, _ = zip(*parts, strict=True)
-    return Sample(np.concatenate(spread), np.concatenate(near), sum(n_rows), max(lists, key=len), False)
+    all_spread, all_near = (np.sort(np.concatenate(each)) for each in (spread, near))
+    return Sample(all_spread, all_near, sum(n_rows), max(lists, key=len), False)
 
 
-def _buckets(maps: Sequence[BucketMap], part: Part) -> Array:
+def _buckets(maps: Sequence[BucketMap], part: Part, rows: slice) -> Array:
     """The sum of several maps is ordered too, and has the edges of them all."""
-    if part.buckets is None or part.buckets[0] != maps:
-        buckets = bucket_of(part.rows.values, maps[0])
-        for finer in maps[1:]:
-            buckets += bucket_of(part.rows.values, finer)
-        if part.mask is not None:
-            buckets[part.mask] = sum(each.missing for each in maps)
-        part.buckets = maps, buckets
-    return part.buckets[1]
+    buckets = bucket_of(part.rows.values[rows], maps[0])
+    for finer in maps[1:]:
+        buckets += bucket_of(part.rows.values[rows], finer)
+    if part.mask is not None:
+        buckets[part.mask[rows]] = sum(each.missing for each in maps)
+    return buckets
 
 
 class Counted(NamedTuple):
@@ -68,7 +72,7 @@ class Counted(NamedTuple):
 
 def count_part(maps: Sequence[BucketMap], part: Part) -> Counted:
     n_buckets = sum(each.missing for each in maps) + 1
-    return Counted(part.classes, count_rows(_buckets(maps, part), part.rows, len(part.classes), n_buckets))
+    return Counted(part.classes, count_rows(partial(_buckets, maps, part), part.rows, len(part.classes), n_buckets))
 
 
 def merge_counted(parts: list[Counted]) -> Counted:
@@ -102,12 +106,18 @@ def range_of(values: Array, ranges: Array) -> Array:
     return np.where(values <= ranges[:, 1][found], found, -1)
 
 
+def rows_in_buckets(bucket_map: BucketMap, is_open: Array, most_rows: int, part: Part) -> Rows:
+    """At most one more than `most_rows`, which shows that the rows have changed."""
+    rows = _known_rows(part)
+    out = Rows(*[None if column is None else np.empty(most_rows + 2, column.dtype) for column in rows])
+    return out.at(slice(min(gather_open(*rows, bucket_map, is_open, *out), most_rows + 1)))
+
+
 def gather_part(wanted: Wanted, part: Part) -> Rows:
     bucket_map, ranges, n_rows, classes = wanted
-    buckets, is_open = _buckets([bucket_map], part), np.zeros(bucket_map.missing + 1, bool)
+    is_open = np.zeros(bucket_map.missing + 1, np.uint8)
     is_open[bucket_of(ranges[:, 0].copy(), bucket_map)] = True
-    positions = np.empty(2 + (len(buckets) if n_rows is None else n_rows), np.intp)
-    rows = part.rows.at(positions[: open_rows(buckets, is_open, positions)])
+    rows = rows_in_buckets(bucket_map, is_open, len(part.rows.values) if n_rows is None else n_rows, part)
     if n_rows is None:
         rows = Rows(*sort_together(*rows))  # sorted values are found ten times sooner
         rows = rows.at(range_of(rows.values, ranges) >= 0)
@@ -125,7 +135,8 @@ def join_rows(parts: list[Rows]) -> Rows:
 
 def count_in_ranges(rows: Rows, ranges: Array, n_classes: int) -> Histogram:
     """A bucket for each range, and a last one for the rows outside them."""
-    return count_rows(range_of(rows.values, ranges) % (len(ranges) + 1), rows, n_classes, len(ranges) + 1)
+    n_buckets = len(ranges) + 1
+    return count_rows(lambda some: range_of(rows.values[some], ranges) % n_buckets, rows, n_classes, n_buckets)
 
 
 def recount_part(wanted: Wanted, part: Part) -> Histogram:

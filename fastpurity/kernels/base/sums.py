@@ -105,9 +105,13 @@ def add_into(totals: Array, amounts: Array) -> None:
         totals[i] = add(totals[i], amounts[i])
 
 
+def sum_type(weights: Array | None) -> type:
+    """To count rows or whole weights in, or to sum other weights in."""
+    return np.int64 if weights is None or weights.dtype.kind == "i" else SUM
+
+
 def new_sums(shape: int | tuple[int, ...], weights: Array | None) -> Array:
-    """Zeros to count rows or whole weights in, or to sum other weights in."""
-    return np.zeros(shape, np.int64 if weights is None or weights.dtype.kind == "i" else SUM)
+    return np.zeros(shape, sum_type(weights))
 
 
 def rounded_sums(sums: Array) -> Array:

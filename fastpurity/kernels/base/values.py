@@ -40,9 +40,9 @@ def above_all(value: types.Type) -> Body:
 
 @by_type
 def roughly(value: types.Type) -> Body:
-    """A float64 that never decreases as the value grows."""
+    """A float that never decreases as the value grows."""
     if isinstance(value, types.Float):
-        return lambda value: np.float64(value)
+        return lambda value: value
     return lambda value: np.float64(order_key(value))
 
 

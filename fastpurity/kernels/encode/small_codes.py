@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..._numba.decorators import Array, kernel, step
-from ..._numba.intrinsics import distance, is_outside, lesser, signed, stack_array, window
+from ..._numba.intrinsics import distance, greater, is_outside, lesser, signed, stack_array, window
 from ..count.counters import BYTE_CODES, read_ahead
 from ..count.few import offset_keys
 
@@ -77,16 +77,18 @@ def match_keys(keys: Array, present: Array, codes: Array) -> bool:
 
 
 @kernel
-def narrow_integers(keys: Array, out: Array) -> bool:
-    """Write keys as bytes. Returns whether all fit."""
-    strays = False
+def narrow_integers(keys: Array, out: Array) -> int:
+    """Write keys as bytes. Returns the greatest, or BYTE_CODES unless all fit."""
+    greatest, strays = np.uint8(0), False
     for start in range(0, len(keys), _STRIDE):
         read_ahead(keys, start, _STRIDE)
-        block, narrow = window(keys, start, start + _STRIDE), window(out, start, len(out))
+        block, narrow = window(keys, start, start + _STRIDE), window(out, start, start + _STRIDE)
         for i in range(len(block)):
             narrow[i] = block[i]
             strays |= is_outside(0, BYTE_CODES, block[i])
-    return not strays
+        for i in range(len(narrow)):
+            greatest = greater(greatest, narrow[i])
+    return BYTE_CODES if strays else signed(greatest)
 
 
 @kernel

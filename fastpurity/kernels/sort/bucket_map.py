@@ -8,11 +8,14 @@ import numpy as np
 from ..._numba.decorators import Array, kernel, step
 from ..._numba.intrinsics import bits_of, distance, greater, lesser, signed, stack_array, window
 from ..._numba.keys import HIGHEST_KEY, LOWEST_KEY, order_key, value_of
-from ..._numba.simd import compress, count_true, lane_numbers, load_where, store
+from ..._numba.simd import compress, count_true, lane_numbers, load, store
+from ..base.rows import OptionalArray
 from ..base.values import Value, roughly
+from ..count.counters import read_ahead
 
-_LANES = 16
-_NEAR_ROWS = 1 << 12
+_GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
+_LANES, _WIDE = 16, 256
+_NEAR_ROWS = 1 << 13  # enough that the processor waits for several of their labels at once
 _NEAR_ROOM = _NEAR_ROWS + _LANES
 
 
@@ -32,6 +35,14 @@ def _spread(value: float, knee: float) -> int:
     """Grows like the value up to `knee` and like its logarithm beyond, so heavy tails spread out evenly."""
     magnitude = bits_of(math.fabs(value) + knee) - bits_of(knee)
     return magnitude if value >= 0 else -magnitude
+
+
+@kernel
+def probe(values: Array, sample: Array) -> None:
+    """Take rows that are evenly spread, yet in step with no period."""
+    for i in range(len(sample)):
+        turns = i * _GOLDEN_RATIO
+        sample[i] = values[np.uint64((turns - np.floor(turns)) * len(values))]
 
 
 @kernel
@@ -75,44 +86,84 @@ def linear_bucket(value: float, bucket_map: BucketMap) -> int:
     return signed(distance(low, lesser(greater(_spread(value, knee), low), high)) >> np.uint64(shift))
 
 
+@step
+def _bucket_at(value: float, bucket_map: BucketMap) -> int:
+    return linear_bucket(value, bucket_map) + (value >= bucket_map.mode) + (value > bucket_map.mode)
+
+
 @kernel
 def assign_buckets(values: Array, bucket_map: BucketMap, buckets: Array) -> None:
-    mode = bucket_map.mode
     for i in range(len(values)):
-        value = roughly(values[i])
-        bucket = linear_bucket(value, bucket_map) + (value >= mode) + (value > mode)
-        buckets[i] = bucket if values[i] == values[i] else bucket_map.missing
+        buckets[i] = _bucket_at(roughly(values[i]), bucket_map) if values[i] == values[i] else bucket_map.missing
 
 
 @step
-def open_stretch(is_open: Array) -> tuple[int, int]:
-    """Where the open buckets start and how far they reach, going round so as to leave out the widest gap."""
-    first, widest, previous = 0, 0, -1
-    for position in range(2 * len(is_open)):
-        bucket = position - len(is_open) * (position >= len(is_open))
-        if is_open[bucket]:
-            if previous >= 0 and position - previous > widest:
-                first, widest = bucket, position - previous
-            previous = position
-    return first, (first - widest) % len(is_open) - first
+def _least_in(bucket: int, bucket_map: BucketMap) -> float:
+    """The least value in this bucket or a later one, or infinity."""
+    value = stack_array(1, np.float64)
+    low, high = order_key(-math.inf), order_key(math.inf)
+    while low < high:
+        middle = low + signed(distance(low, high) >> np.uint64(1))
+        is_past = _bucket_at(value_of(middle, value), bucket_map) >= bucket
+        low, high = (low, middle) if is_past else (middle + 1, high)
+    return value_of(low, value)
+
+
+@step
+def _open_stretch(is_open: Array) -> tuple[int, int]:
+    """The first and the last open bucket, going round so as to leave out the widest gap."""
+    first = last = widest = 0
+    lowest = previous = -1
+    for start in range(0, len(is_open), _WIDE):
+        some, n_open = window(is_open, start, start + _WIDE), 0
+        for i in range(len(some)):
+            n_open += some[i]
+        for bucket in range(start, start + len(some) if n_open else start):
+            if is_open[bucket]:
+                if previous >= 0 and bucket - previous > widest:
+                    first, last, widest = bucket, previous, bucket - previous
+                lowest, previous = bucket if lowest < 0 else lowest, bucket
+    return (first, last) if widest > lowest + len(is_open) - previous else (lowest, previous)
 
 
 @kernel
-def open_rows(buckets: Array, is_open: Array, rows: Array) -> int:
-    """List the rows of the open buckets, and return their number. The last place of `rows` is spare."""
-    first, reach = open_stretch(is_open)
-    near, found = stack_array(_NEAR_ROOM, np.uint32), np.uint64(0)
-    for start in range(0, len(buckets), _NEAR_ROWS):
-        block, n_near = window(buckets, start, start + _NEAR_ROWS), 0
-        for i in range(0, len(block), _LANES):
-            places = lane_numbers(_LANES) + i
-            are_near = (load_where(block, i, places < len(block), 0) - first <= reach) & (places < len(block))
-            store(near, n_near, compress(are_near, places))
-            n_near += count_true(are_near)
+def gather_open(
+    values: Array, labels: Array, weights: OptionalArray, bucket_map: BucketMap, is_open: Array, own_values: Array,
+    own_labels: Array, own_weights: OptionalArray,
+) -> int:  # fmt: skip
+    """Copy the rows of the open buckets, and return their number. The copies' last place is spare.
+
+    Two comparisons rule out most rows, and only the others are given their buckets.
+    """
+    first, last = _open_stretch(is_open)
+    limits = stack_array(2, roughly(stack_array(1, values)[0]))  # rounding them to the values' type loses none
+    limits[0], limits[1] = _least_in(first, bucket_map), _least_in(last + 1, bucket_map)
+    least, greatest, goes_round = limits[0], limits[1], last < first
+    are_near, places = stack_array(_WIDE, np.uint8), stack_array(_NEAR_ROOM, np.uint32)
+    near, buckets, found = stack_array(_NEAR_ROWS, values), stack_array(_NEAR_ROWS, np.uint32), np.uint64(0)
+    for start in range(0, len(values), _NEAR_ROWS):
+        block, n_near = window(values, start, start + _NEAR_ROWS), 0
+        for at in range(0, len(block), _WIDE):
+            some = window(block, at, at + _WIDE)
+            read_ahead(some, 0, _WIDE)
+            for i in range(len(some)):
+                is_above, is_below = roughly(some[i]) >= least, roughly(some[i]) <= greatest
+                are_near[i] = is_above | is_below if goes_round else is_above & is_below
+            for i in range(0, len(some), _LANES):
+                lanes = lane_numbers(_LANES) + i
+                chosen = (load(are_near, i, _LANES) != 0) & (lanes < len(some))
+                store(places, n_near, compress(chosen, lanes + at))
+                n_near += count_true(chosen)
         for i in range(n_near):
-            rows[lesser(found, len(rows) - 1)] = start + near[i]
-            found += np.uint64(is_open[block[near[i]]])
-    return signed(lesser(found, len(rows) - 1))
+            near[i] = block[places[i]]
+        assign_buckets(window(near, 0, n_near), bucket_map, buckets)
+        for i in range(n_near):
+            place, row = lesser(found, len(own_values) - 1), np.uint64(start + places[i])
+            own_values[place], own_labels[place] = near[i], labels[row]
+            if weights is not None:
+                own_weights[place] = weights[row]
+            found += np.uint64(is_open[buckets[i]])
+    return signed(found)
 
 
 @kernel

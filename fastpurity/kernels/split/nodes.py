@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._numba.decorators import Array, kernel, step
-from ..._numba.intrinsics import greater, lesser, signed, take
+from ..._numba.intrinsics import greater, lesser, signed, take, window
 from ..base.checks import checked_code, checked_label, checked_row
 from ..base.rows import OptionalArray, is_quantity, row_at, weight_of
-from ..base.sums import Sum, add, rounded
+from ..base.sums import Sum, add, add_into, rounded
 from ..base.workspace import PIECE
 from ..score.criteria import ENTROPY, GINI, SQUARED_ERROR, Parent
 from ..score.variance import add_row, describe_sums
@@ -153,19 +153,36 @@ def take_scratch(free: Array, n_classes: int, zero: int | Sum | Array) -> tuple[
 
 
 @kernel
-def count_buckets(buckets: Array, values: Array, labels: Array, weights: OptionalArray, histogram: Histogram) -> None:
-    """Count rows in a zeroed histogram whose `extremes` start inverted."""
-    counts, sizes, extremes = histogram
+def count_buckets(
+    buckets: Array, start: int, values: Array, labels: Array, weights: OptionalArray, inverted: Array, counts: Array,
+    sizes: Array, extremes: Array,
+) -> None:  # fmt: skip
+    """Count the rows from `start` on in a histogram. The first call clears it, with these `inverted` extremes."""
+    for bucket in range(0 if start else len(sizes)):
+        sizes[bucket], extremes[bucket, 0], extremes[bucket, 1] = 0, inverted[0], inverted[1]
+    for c in range(0 if start else len(counts)):
+        for bucket in range(len(sizes)):
+            counts[c, bucket] = 0
     for i in range(len(buckets)):
-        bucket, value = buckets[i], values[i]
-        add_row(counts[:, bucket], labels[i], weight_of(weights, i))
-        extremes[bucket, 0], extremes[bucket, 1] = (
-            lesser(extremes[bucket, 0], value),
-            greater(extremes[bucket, 1], value),
-        )
+        bucket, row = buckets[i], np.uint64(start + i)
+        least, greatest, value = extremes[bucket, 0], extremes[bucket, 1], values[row]
+        add_row(counts[:, bucket], labels[row], weight_of(weights, row))
+        extremes[bucket, 0], extremes[bucket, 1] = lesser(least, value), greater(greatest, value)
         if weights is not None:
             sizes[bucket] += 1
-    if weights is None:
+    if weights is None and start + len(buckets) == len(values):
         for c in range(1 if is_quantity(labels) else len(counts)):
-            for b in range(len(sizes)):
-                sizes[b] += signed(rounded(counts[c, b]))
+            for bucket in range(len(sizes)):
+                sizes[bucket] += signed(rounded(counts[c, bucket]))
+
+
+@kernel
+def add_histogram(total: tuple[Array, ...], other: tuple[Array, ...], first: int, last: int) -> None:
+    """The buckets `first` to `last`."""
+    (counts, sizes, extremes), (more_counts, more_sizes, other_extremes) = total, other
+    for c in range(len(counts)):
+        add_into(window(counts[c], first, last), window(more_counts[c], first, last))
+    for bucket in range(first, last):
+        sizes[bucket] += more_sizes[bucket]
+        extremes[bucket, 0] = lesser(extremes[bucket, 0], other_extremes[bucket, 0])
+        extremes[bucket, 1] = greater(extremes[bucket, 1], other_extremes[bucket, 1])
