@@ -5,6 +5,7 @@ dealt out to threads, or inside it with the GIL held. It needs POSIX signals.
 """
 
 import ctypes
+import random
 import signal
 import sys
 import timeit
@@ -26,6 +27,7 @@ from .report import ms, table, times, verdict
 
 N = 14_000_000
 MANY = 16
+_INTERVAL = 2e-4  # seconds
 _IS_SHARED, _ALL, _SERIAL = range(3)
 _holds_gil = numba.types.ExternalFunction("PyGILState_Check", numba.int32())
 _samples = np.zeros(3, np.int64)
@@ -59,9 +61,11 @@ def serial_share(call, n_calls):
         call()
         _samples[:] = 0
         ctypes.CDLL(None).signal(signal.SIGALRM, ctypes.c_void_p(_take_sample.address))
-        signal.setitimer(signal.ITIMER_REAL, 2e-4, 2e-4)
-        timeit.timeit(call, number=n_calls)
-        signal.setitimer(signal.ITIMER_REAL, 0)
+        for _ in range(n_calls):
+            signal.setitimer(signal.ITIMER_REAL, _INTERVAL * random.uniform(0.01, 1), _INTERVAL)
+            result = call()
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            del result  # freeing it is the caller's work
     return _samples[_SERIAL] / _samples[_ALL]
 
 

@@ -1,6 +1,7 @@
 """Ranking the columns of a table."""
 
 from ._algorithms.ranking.columns import score_columns
+from ._arrays.sorting import stable_order
 from ._columns.options import check_choice
 from ._results.ranking import Ranking
 from ._sources.protocol import Given
@@ -60,5 +61,5 @@ def rank_features(
     """
     check_choice("sort_by", sort_by, MEASURES)
     scores = score_columns(Given(y, sample_weight, missing, X, "X"), categorical, bins, weight_kind, progress)
-    order = (-scores[sort_by]).argsort(kind="stable")
-    return Ranking({name: values[order] for name, values in scores.items()}, sort_by)
+    order = stable_order(-scores[sort_by])
+    return Ranking({name: values.take(order) for name, values in scores.items()}, sort_by)

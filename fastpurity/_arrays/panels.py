@@ -70,8 +70,10 @@ def starts_of(n_levels: Array) -> Array:
 
 
 def new_codes(n_columns: int, n_rows: int, dtype: type = np.uint8) -> Array:
-    """Padded to whole vectors of bits with code 0, which has no bit set."""
-    return np.zeros((n_columns, n_rows + -n_rows % VECTOR_ROWS), dtype)
+    """Padded to whole vectors of bits with code 0, which has no bit set. The rows are left to be filled."""
+    codes: Array = np.empty((n_columns, n_rows + -n_rows % VECTOR_ROWS), dtype)
+    codes[:, n_rows:] = 0
+    return codes
 
 
 def group_columns(n_levels: Array, width: int) -> list[Array]:

@@ -78,6 +78,13 @@ def sort_together(values: Array, *companions: Array | None) -> list[OptionalArra
     return outputs
 
 
+def stable_order(values: Array) -> Array:
+    """`argsort`, with equal values in their order."""
+    if len(values) <= ARGSORT_ROWS:
+        return values.argsort(kind="stable")
+    return sort_together(values, np.arange(len(values)))[1]
+
+
 def count_known(values: Array) -> int:
     """How many of the sorted values are not missing."""
     return len(values) if values[-1] == values[-1] else int(values.searchsorted(values[-1]))

@@ -73,10 +73,11 @@ def _tiles(coded: Coded) -> Iterator[tuple[Array, Array, Count]]:
     for i, j in combinations_with_replacement(range(len(panels)), 2):
         score = partial(_score_block, sides[i], sides[j][:2], coded.total)
         yield panels[i], panels[j], Count(partial(_count_panels, i, j), add_blocks, score)
-    singles = list(np.concatenate(coded.groups)[:, None])
+    singles = np.concatenate(coded.groups)[:, None]
     for j in range(sum(map(len, panels)), len(singles)):
-        for left in singles[: j + 1]:
-            yield left, singles[j], Count(partial(_count_columns, singles[j][0], left[0]), merge_cells, _score_cells)
+        right = singles[j]
+        for left in [*singles[:j], right]:
+            yield left, right, Count(partial(_count_columns, right[0], left[0]), merge_cells, _score_cells)
 
 
 def _adjust(coded: Coded, matrix: Array) -> None:

@@ -114,14 +114,19 @@ def _mark_by_mdl(is_step: Array, target: Target, wanted: BinLimits | None, is_cu
 def _ends(values: Array, target: Target, binning: Binning, limits: BinLimits | None) -> Array:
     """Where each bin of the sorted, known values ends."""
     n_entries = len(values)
-    is_step, is_cut = np.empty(n_entries, bool), np.zeros(n_entries + 1, bool)
+    is_step, is_cut = np.empty(n_entries, bool), np.empty(n_entries + 1, bool)
     below, above = values[:-1], values[1:]
-    over_rows(lambda rows: np.less(below[rows], above[rows], out=is_step[1:][rows]), len(above))
+
+    def prepare(rows: slice) -> None:
+        np.less(below[rows], above[rows], out=is_step[1:][rows])
+        is_cut[1:][rows] = False  # `np.zeros` would leave the pages to be mapped later, by one thread with the GIL
+
+    over_rows(prepare, len(above))
+    is_cut[0], is_cut[n_entries] = False, n_entries > 0
     if binning.uses_mdl:
-        _mark_by_mdl(is_step, target, limits, is_cut)
-    if binning.n_equal > 1 and not np.count_nonzero(is_cut):
+        _mark_by_mdl(is_step, target, limits, is_cut[:-1])
+    if binning.n_equal > 1 and not np.count_nonzero(is_cut[:-1]):
         mark_equal_bins(is_step, _running_total(target.weights), binning.n_equal, is_cut)
-    is_cut[n_entries] = n_entries > 0
     return is_cut.nonzero()[0]
 
 

@@ -85,7 +85,8 @@ def bin_sparse(
     columns, summed = _read_matrix(matrix, target.keep, categorical), _sum_target(target)
     n_columns, starts = matrix.shape[1], columns.starts
     n_levels, n_missing, n_cuts = np.empty((3, n_columns), np.int64)
-    out = SparseScores(np.empty((n_columns, len(MEASURES))), n_levels, n_missing, n_cuts, np.empty(len(columns.stored)))
+    measures = np.empty((len(MEASURES), n_columns)).T
+    out = SparseScores(measures, n_levels, n_missing, n_cuts, np.empty(len(columns.stored)))
 
     def score(batch: tuple[int, int]) -> None:
         first, last = batch

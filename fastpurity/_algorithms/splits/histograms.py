@@ -80,10 +80,11 @@ def boundary_among(node: Node, marks: Array, floor: float, rows: Rows | None = N
     """The best boundary, and its children's counts. `rows` are those of the open buckets, sorted."""
     n_classes, is_quantity = len(node.totals), node.rule.criterion == SQUARED_ERROR
     is_whole = node.totals.dtype.kind == "i"
-    no_rows = Rows(node.histogram.extremes[0, :0].copy(), marks[:0], None if is_whole or is_quantity else np.empty(0))
-    values, labels, weights = rows or no_rows
+    values, labels, weights = rows or Rows(
+        np.empty(0, node.histogram.extremes.dtype), marks[:0], None if is_whole or is_quantity else np.empty(0)
+    )
     labels, children = (
-        labels.astype(np.float64 if is_quantity else np.uint32),
+        labels.astype(np.float64 if is_quantity else np.uint32, copy=False),
         np.empty((2, n_classes), np.int64 if is_whole else np.float64),
     )
     return best_boundary(node, marks, values, labels, weights, floor, children, make_workspace(0, n_classes)), children

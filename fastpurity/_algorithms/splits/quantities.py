@@ -55,11 +55,13 @@ class Centring(NamedTuple):
         if split is None:
             return None
         sides = cast(tuple[Array, Array], (split.left_counts, split.right_counts))
-        means = [self.mean + float((side[ABOVE] - side[BELOW]) / side[TOTAL_WEIGHT]) / self.scale for side in sides]
-        gain = split.gain / self.scale / self.scale
-        return replace(
-            split, gain=gain, classes=None, left_counts=None, right_counts=None, left_mean=means[0], right_mean=means[1]
-        )
+        split.left_mean, split.right_mean = (self._mean_of(side.tolist()) for side in sides)
+        split.gain = split.gain / self.scale / self.scale
+        split.classes = split.left_counts = split.right_counts = None
+        return split
+
+    def _mean_of(self, moments: list[float]) -> float:
+        return self.mean + (moments[ABOVE] - moments[BELOW]) / moments[TOTAL_WEIGHT] / self.scale
 
 
 def centred(features: SomeFeatures) -> tuple[SomeFeatures, Centring]:

@@ -107,7 +107,7 @@ def search_buckets(goal: Goal, outline: Outline, column: Ordered, scan_whole: Wh
     )
     n_classes = len(classes)
     # The bound tells buckets from noise once they hold well under sqrt(n) rows. Each costs a count per class.
-    n_buckets = min(8 * math.isqrt(int(n_expected)), int(n_expected) // (4 * n_classes), _n_buckets(outline, n_classes))
+    n_buckets = min(6 * math.isqrt(int(n_expected)), int(n_expected) // (4 * n_classes), _n_buckets(outline, n_classes))
     if n_rows and n_buckets < MIN_BUCKETS:
         return (yield [scan_whole])[0]
     n_buckets = max(n_buckets, MIN_BUCKETS)

@@ -19,6 +19,7 @@ from ..split.nodes import Scratch, count_stretch, take_scratch
 from ..split.scan import INADMISSIBLE, Admitted, sweep
 
 _MIN_LEAF = 32  # entries; bounding fewer costs more than scanning them
+_ENOUGH_LEAVES, _LONG_LEAF = 1 << 14, 64  # longer leaves make a long column's tree quicker to build
 _LOW, _HIGH = 0, 1
 _MAX_RUNS = 256  # waiting at once: two of each length that cover a stretch, and one of each on the way down
 
@@ -63,7 +64,7 @@ class _Runs(NamedTuple):
 @step
 def take_tree(free: Array, entries: Entries, n_classes: int) -> tuple[PrefixTree, Array]:
     _, labels, weights, _ = entries
-    leaf = greater(4 * n_classes, _MIN_LEAF)
+    leaf = greater(greater(4 * n_classes, _MIN_LEAF), lesser(len(labels) // _ENOUGH_LEAVES & -8, _LONG_LEAF))
     n_edges = len(labels) // leaf + 1
     counts, free = take(free, (n_edges, n_classes), zero_for(weights))
     sizes, free = take(free, n_edges, np.float64)

@@ -91,18 +91,17 @@ def _sum_zeros(rows: Array, target: SparseTarget, code_of: Array, labels: Array,
             n_present += 1
         labels[i] = code_of[label]
     zeros, free = take(free, (n_present + 1, N_SUMS), SUM)
+    rest = zeros[n_present]
     for kind in range(N_SUMS):
-        rest = target.totals[kind]
-        for c in range(n_present):
-            zeros[c, kind] = target.class_sums[present[c], kind]
-            rest = add(rest, -zeros[c, kind])
-        zeros[n_present, kind] = rest
+        rest[kind] = target.totals[kind]
     for c in range(n_present):
-        code_of[present[c]] = -1
+        own, sums, code_of[present[c]] = zeros[c], target.class_sums[present[c]], -1
+        for kind in range(N_SUMS):
+            own[kind], rest[kind] = sums[kind], add(rest[kind], -sums[kind])
     for i in range(len(rows)):
-        amounts = target.amounts[checked_row(rows, i, len(target.labels))]
+        own, amounts = zeros[labels[i]], target.amounts[checked_row(rows, i, len(target.labels))]
         for kind in range(len(amounts)):
-            zeros[labels[i], kind] = add(zeros[labels[i], kind], -amounts[kind])
+            own[kind] = add(own[kind], -amounts[kind])
     return zeros, free
 
 
