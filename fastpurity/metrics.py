@@ -6,6 +6,7 @@ import numpy as np
 
 from ._algorithms.count_slices import impurity_by_level
 from ._algorithms.slices import impurity_along
+from ._arrays.counting import count_keys
 from ._arrays.layout import contiguous, converted
 from ._arrays.numbering import recoded
 from ._arrays.tiles import Axes
@@ -85,6 +86,8 @@ def class_counts(
     >>> fp.class_counts([7, 3, 7])
     ClassCounts(classes=array([3, 7]), counts=array([1, 2]))
     """
+    if sample_weight is None and missing == "raise" and is_integer_vector(labels) and len(labels):
+        return ClassCounts(*count_keys(labels, None))
     return source_of(Given(labels, sample_weight, missing, None, "x", "labels")).class_counts()
 
 
@@ -103,11 +106,8 @@ def _measure(
         return values if bits == 1 else values / bits
     if sample_weight is None and missing == "raise":
         keys = labels if is_integer_vector(labels) else _few_characters(labels)
-        if (
-            keys is not None
-            and 0 < len(keys) <= FEW_ROWS
-            and (value := impurity_of_few(contiguous(keys), criterion)) >= 0
-        ):
+        is_few = keys is not None and 0 < len(keys) <= FEW_ROWS
+        if is_few and (value := impurity_of_few(contiguous(keys), criterion)) >= 0:
             return value / bits
     return source_of(Given(labels, sample_weight, missing, None, "x", "labels")).impurity(criterion) / bits
 

@@ -35,7 +35,7 @@ class Cells(NamedTuple):
         return Cells(self.levels[chosen], self.classes[chosen], self.counts[chosen], self.level_keys, self.class_keys)
 
 
-def _count_type(weights: Array | None) -> type:
+def _count_type(weights: Array | None) -> type[np.number]:
     return np.int64 if weights is None or weights.dtype.kind == "i" else np.float64
 
 

@@ -36,7 +36,7 @@ def _as_bytes(keys: Array) -> tuple[Array, int]:
     sample, narrow = keys[:: len(keys) // _FEW_SAMPLE | 1].copy(), np.empty(len(keys), np.uint8)
     if narrow_integers(sample, narrow) == BYTE_CODES:
         return keys, 0
-    n_seen = np.count_nonzero(np.bincount(narrow[: len(sample)]))
+    n_seen = int(np.count_nonzero(np.bincount(narrow[: len(sample)])))
     greatest = max(over_rows(lambda rows: narrow_integers(contiguous(keys[rows]), narrow[rows]), len(keys)))
     return (keys, 0) if greatest == BYTE_CODES else (narrow, n_seen if n_seen == greatest + 1 else 0)
 

@@ -7,9 +7,9 @@ import numpy as np
 from .._numba.decorators import Array
 from ..kernels.base.rows import OptionalArray
 from ..kernels.base.values import count_steps
+from ..kernels.count.counters import count_each
 from ..kernels.sort.radix import gather, restore_values, scatter_items, sort_groups, spare_length
 from .bucketing import bucket_of, fit_map, sample_of
-from .dense import sums_by
 from .layout import contiguous
 from .threads import over_rows, row_parts, run
 from .tuning import BATCH_ROWS, HEAVY_THREAD_ROWS
@@ -17,7 +17,7 @@ from .tuning import BATCH_ROWS, HEAVY_THREAD_ROWS
 ARGSORT_ROWS = 1 << 11  # up to here NumPy's sort is quicker
 _ONE_BUCKET = 1 << 14  # rows that are sorted sooner than dealt
 _BUCKET_ROWS = 1 << 11  # so that a bucket is sorted within the first-level cache
-_MAX_BUCKETS = 2000  # as many as `count_some` counts
+_MAX_BUCKETS = 2000  # whose next places stay in the caches
 
 
 def _is_sorted(values: Array) -> bool:
@@ -35,8 +35,9 @@ def _dealt(values: Array) -> tuple[Array, Array]:
     parts, items = row_parts(len(values), HEAVY_THREAD_ROWS), np.empty((len(values), 2), np.int64)
 
     def count(rows: slice) -> tuple[Array, Array]:
-        buckets = bucket_of(values[rows], bucket_map)
-        return buckets, sums_by(buckets, None, bucket_map.missing + 1)
+        buckets, sizes = bucket_of(values[rows], bucket_map), np.zeros(bucket_map.missing + 1, np.int64)
+        count_each(None, buckets, (0, 1, 0, len(sizes)), None, sizes)
+        return buckets, sizes
 
     buckets, sizes = zip(*run(count, parts), strict=True)
     by_bucket = np.transpose(sizes)

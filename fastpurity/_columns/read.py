@@ -1,7 +1,7 @@
 """Any container as a column or as a table of columns."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 
@@ -163,7 +163,7 @@ def read_column(values: Foreign, name: str) -> Column:
     return read_column(np.asarray(values) if hasattr(values, "__array__") else list(values), name)
 
 
-def is_integer_vector(values: Foreign) -> bool:
+def is_integer_vector(values: Foreign) -> TypeGuard[Array]:
     return type(values) is np.ndarray and values.dtype in _INTEGERS and values.ndim == 1
 
 

@@ -5,7 +5,8 @@ functions several times slower to compile. Here a *step* is only lowered to LLVM
 optimised and emitted once.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from llvmlite import binding, ir
@@ -27,6 +28,18 @@ class _KernelLibrary(JITCodeLibrary):
                 set.add(function.attributes, '"prefer-vector-width"="512"')
         super().add_ir_module(module)
 
+    def finalize(self) -> None:
+        """Link each step once, however many others use it, and let LLVM see that nothing else can call it."""
+        used = dict.fromkeys(_libraries_under(self))
+        self._linking_libraries = [library for library in used if not isinstance(library, _StepLibrary)]
+        steps = [library._final_module for library in used if isinstance(library, _StepLibrary)]
+        for module in steps:
+            self._final_module.link_in(module, preserve=True)
+        for name in {function.name for module in steps for function in module.functions if not function.is_declaration}:
+            with suppress(NameError):
+                self._final_module.get_function(name).linkage = "internal"
+        super().finalize()
+
     def _optimize_functions(self, module: ir.Module) -> None:
         module.data_layout = self._codegen._data_layout
 
@@ -45,11 +58,14 @@ class _StepLibrary(_KernelLibrary):
                 function.attributes.add("noinline")
         super().add_ir_module(module)
 
-    def _optimize_final_module(self) -> None:
-        pass
+    def finalize(self) -> None:
+        self._linking_libraries, self._finalized = list(dict.fromkeys(_libraries_under(self))), True
 
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
+
+def _libraries_under(library: JITCodeLibrary) -> Iterator[JITCodeLibrary]:
+    for used in library._linking_libraries:
+        yield used
+        yield from used._linking_libraries if isinstance(used, _StepLibrary) else ()
 
 
 @overrides

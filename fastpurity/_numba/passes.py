@@ -10,7 +10,11 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils, compiler, lowering, typed_passes, untyped_passes
+from numba.core.analysis import compute_cfg_from_blocks
 from numba.core.compiler_machinery import PassManager, register_pass
+from numba.core.ir import Assign
+from numba.core.ir_utils import build_definitions
+from numba.core.ssa import reconstruct_ssa
 
 from .hooks import overrides
 
@@ -75,8 +79,53 @@ def _item(lower: Any, array: Any, index: Any, signature: Any) -> ir.Value | None
     return cgutils.get_item_pointer2(context, builder, data, shape, strides, kind.layout, positions)
 
 
+def _unchanging(blocks: dict[int, Any]) -> set[str]:
+    """The variables that are assigned once, on the way to all their uses. Blocks are lowered in their labels' order."""
+    dominators, origins, others = compute_cfg_from_blocks(blocks).dominators(), dict[str, int](), set[str]()
+    for label in sorted(blocks):
+        for statement in blocks[label].body:
+            for variable in statement.list_vars():
+                is_set = isinstance(statement, Assign) and variable is statement.target
+                if is_set and variable.name not in origins:
+                    origins[variable.name] = label
+                elif is_set or origins.get(variable.name) not in dominators.get(label, ()):
+                    others.add(variable.name)
+    return origins.keys() - others
+
+
+@overrides
+class _Builder(ir.IRBuilder):
+    def extract_value(self, whole: ir.Value, index: int | list[int], name: str = "") -> ir.Value:
+        """Most structures are taken apart by the code that built them, which then needs no instruction."""
+        path = [index] if isinstance(index, int) else list(index)
+        while path and isinstance(whole, ir.InsertValue) and len(whole.indices) == 1:
+            whole, path = (whole.value, path[1:]) if whole.indices[0] == path[0] else (whole.aggregate, path)
+        return super().extract_value(whole, path, name) if path else whole
+
+
 @overrides
 class _Lower(lowering.Lower):
+    def setup_function(self, description: Any) -> None:
+        super().setup_function(description)
+        self.builder = _Builder(self.entry_block)
+
+    def _find_singly_assigned_variable(self) -> None:
+        """Numba keeps a variable on the stack if it outlives its block. Here only those that change are."""
+        self._singly_assigned_vars, self._values = _unchanging(self.blocks), dict[str, ir.Value]()
+
+    def storevar(self, value: ir.Value, name: str, argidx: int | None = None) -> None:
+        if name in self._singly_assigned_vars:
+            self._values[name] = value
+        else:
+            self._alloca_var(name, self.typeof(name))
+            self.builder.store(value, self.varmap[name])
+
+    def loadvar(self, name: str) -> ir.Value:
+        if name in self._values:
+            return self._values[name]
+        self._alloca_var(name, self.typeof(name))
+        return self.builder.load(self.varmap[name])
+
     def lower_expr(self, result: types.Type, expression: Any) -> ir.Value:
         operation, builder = expression.op, self.builder
         if operation == "getiter" and result == types.range_iter64_type:
@@ -118,14 +167,37 @@ class _Lowering(typed_passes.NativeLowering):
     lowering_class = _Lower
 
 
+@register_pass(mutates_CFG=True, analysis_only=False)
+@overrides
+class _WithPhis(untyped_passes.ReconstructSSA):
+    """Numba's two passes also work out the variables' lifetimes, which only generators and reference counts need."""
+
+    _name = "fastpurity_with_phis"
+
+    def run_pass(self, state: Any) -> bool:
+        state.func_ir = reconstruct_ssa(state.func_ir)
+        state.func_ir._definitions = build_definitions(state.func_ir.blocks)
+        return True
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+@overrides
+class _WithoutPhis(typed_passes.PreLowerStripPhis):
+    _name = "fastpurity_without_phis"
+
+    def run_pass(self, state: Any) -> bool:
+        self._strip_phi_nodes(state.func_ir)
+        return True
+
+
 @overrides
 class StepCompiler(compiler.Compiler):
     def define_pipelines(self) -> list[PassManager]:
         self.state.typingctx, passes = _remembering(self.state.typingctx), PassManager("nopython")
         for each in (
-            untyped_passes.TranslateByteCode, untyped_passes.FixupArgs, untyped_passes.IRProcessing,
+            untyped_passes.TranslateByteCode, untyped_passes.FixupArgs,
             untyped_passes.RewriteSemanticConstants, untyped_passes.DeadBranchPrune, untyped_passes.GenericRewrites,
-            untyped_passes.ReconstructSSA, typed_passes.NopythonTypeInference, typed_passes.PreLowerStripPhis,
+            _WithPhis, typed_passes.NopythonTypeInference, _WithoutPhis,
             typed_passes.AnnotateTypes, _Lowering, typed_passes.NoPythonBackend,
         ):  # fmt: skip
             passes.add_pass(each, each.name())

@@ -68,7 +68,7 @@ class Rows(NamedTuple):
     weights: Array | None
 
     @property
-    def sum_type(self) -> type:
+    def sum_type(self) -> type[np.number]:
         """To count the rows in, or to sum the moments of residuals in."""
         return sum_type(self.labels if self.labels.dtype.kind == "f" else self.weights)
 

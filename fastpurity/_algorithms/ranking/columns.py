@@ -7,6 +7,7 @@ import numpy as np
 
 from ..._arrays.counting import Cells, count_keys, count_pairs
 from ..._arrays.numbering import code_type
+from ..._arrays.tuning import FEW_ROWS
 from ..._columns.kinds import Column
 from ..._columns.labels import as_labels
 from ..._columns.libraries import is_sparse
@@ -38,6 +39,12 @@ def measure(cells: Cells, level_rows: Array | None, chance: Chance) -> tuple[int
     rows = level_sizes if level_rows is None else level_rows.astype(SUM)
     counts = cells.counts.astype(np.float64)
     return measure_cells(cells.levels, cells.classes, counts, level_sizes, class_sizes, rows, chance, out), out.tolist()
+
+
+def _class_sizes(target: Target) -> Array:
+    """Few rows do not repay compiling a counter."""
+    codes, weights = target.codes, target.weights
+    return np.bincount(codes, weights) if len(codes) <= FEW_ROWS else count_keys(codes, weights)[1]
 
 
 def _measure_keys(keys: Array, target: Target, chance: Chance) -> tuple[int, list[float]]:
@@ -85,7 +92,7 @@ def score_columns(
 
     def chance_for(target: Target) -> Chance:
         check_classes(target)
-        return shared or exact_chance(count_keys(target.codes, target.weights)[1])
+        return shared or exact_chance(_class_sizes(target))
 
     if is_sparse(given.x):
         target = cast(MemoryFeatures, features).target

@@ -6,7 +6,6 @@ from typing import cast
 
 import numpy as np
 
-from ..._arrays.counting import count_keys
 from ..._arrays.threads import blocks
 from ..._columns.kinds import Labels
 from ..._columns.target import Target
@@ -25,7 +24,7 @@ _BATCH_TERMS = 1 << 18
 
 def exact_chance(class_sizes: Array) -> Chance:
     """For rows that weigh the same."""
-    n, (sizes, n_classes), none = int(class_sizes.sum()), count_keys(class_sizes, None), np.empty(0)
+    n, (sizes, n_classes), none = int(class_sizes.sum()), np.unique(class_sizes, return_counts=True), np.empty(0)
     return Chance(
         float(n), 0.0, sizes.astype(np.float64), n_classes.astype(np.float64), none, none, np.zeros(min(n + 2, _MEMO))
     )

@@ -109,7 +109,7 @@ def range_of(values: Array, ranges: Array) -> Array:
 def rows_in_buckets(bucket_map: BucketMap, is_open: Array, most_rows: int, part: Part) -> Rows:
     """At most one more than `most_rows`, which shows that the rows have changed."""
     rows = _known_rows(part)
-    out = Rows(*[None if column is None else np.empty(most_rows + 2, column.dtype) for column in rows])
+    out = Rows._make([None if column is None else np.empty(most_rows + 2, column.dtype) for column in rows])
     return out.at(slice(min(gather_open(*rows, bucket_map, is_open, *out), most_rows + 1)))
 
 

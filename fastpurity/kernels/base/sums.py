@@ -105,7 +105,7 @@ def add_into(totals: Array, amounts: Array) -> None:
         totals[i] = add(totals[i], amounts[i])
 
 
-def sum_type(weights: Array | None) -> type:
+def sum_type(weights: Array | None) -> type[np.number]:
     """To count rows or whole weights in, or to sum other weights in."""
     return np.int64 if weights is None or weights.dtype.kind == "i" else SUM
 

@@ -73,7 +73,7 @@ def read_ahead(column: types.Type, row: types.Type, n_rows: types.Type) -> Body:
 
     if column == types.none:
         return lambda column, row, n_rows: None
-    item_size = column.dtype.bitwidth // 8
+    item_size = getattr(column.dtype, "bitwidth", 64) // 8
     return fetch
 
 

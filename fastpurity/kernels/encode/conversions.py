@@ -47,7 +47,7 @@ def canonical_floats(values: Array, out: Array) -> bool:
 
 
 @kernel
-def check_weights(weights: Array) -> tuple[bool, bool, bool]:
+def check_weights(weights: Array) -> tuple[np.bool, np.bool, np.bool]:
     """Whether any weight is invalid, is zero, and is so large that a sum of them could overflow."""
     least, greatest = np.uint64(1), np.uint64(0)
     for i in range(len(weights)):

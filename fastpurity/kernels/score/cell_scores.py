@@ -35,7 +35,7 @@ def symmetric_uncertainty(scores: Scores) -> float:
     return 2 * scores.information_gain / both if both else 0.0
 
 
-@step
+@kernel
 def _impurity_within(groups: Array, group_sizes: Array, counts: Array, whole: Parent, criterion: int) -> float:
     """The size-weighted impurity of the groups that the cells belong to."""
     lanes, sizes = stack_array(LANE_FLOATS, np.float64), stack_array(SUM_LANES, SUM)
