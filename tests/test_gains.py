@@ -70,3 +70,18 @@ def test_tables_of_chunks_merge_and_pickle():
     assert total.levels.tolist() == ["a", "b", "c", None]
     assert total.counts.tolist() == [[0, 1, 0], [1, 0, 1], [1, 0, 0], [0, 1, 0]]
     assert total.gain_ratio() == fp.gain_ratio(x, y, missing="keep")
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.uint16, np.int32, np.int64, np.uint64])
+@pytest.mark.parametrize("reach", [3, 100, 65_535, 65_536, 65_539])
+def test_few_rows_at_the_ends_of_a_type_and_of_sixteen_bits(dtype, reach):
+    rng, limits = np.random.default_rng(reach), np.iinfo(dtype)
+    reach = min(reach, limits.max - limits.min)
+    codes, y = rng.integers(0, 3, 32_768), rng.integers(0, 2, 32_768)
+    for low in (limits.min, limits.max - reach):
+        levels = np.array([low, low + 1, low + reach], dtype)
+        table = fp.contingency(levels[codes], y)
+        assert np.array_equal(table.levels, levels)
+        assert np.array_equal(table.counts.ravel(), np.bincount(2 * codes + y))
+        assert fp.information_gain(levels[codes], y) == table.information_gain() == fp.information_gain(codes, y)
+    assert fp.contingency(y * 0, y * 0).counts.tolist() == [[len(y)]]

@@ -255,3 +255,15 @@ def test_many_rows_of_byte_sized_classes(dtype, n_classes):
     y[500_001] = -3 if dtype != "u1" else 255  # no sample sees it
     assert_counts(y)
     assert_counts(np.sort(y))
+
+
+@pytest.mark.parametrize("n_rows", [600, 5000, 140_000])
+@pytest.mark.parametrize(
+    ("common", "rare"), [([0, 1], 2), ([0, 2], 1), ([0, 1], 5), ([1, 2], 0), ([0, 1], -1), ([0], 256)]
+)
+def test_a_class_in_one_late_row_gets_its_code(n_rows, common, rare):
+    y = np.random.default_rng(0).choice(common, n_rows)
+    y[-2] = rare
+    encoded = fp.encode(y)
+    assert encoded.classes.tolist() == sorted([*common, rare])
+    assert np.array_equal(encoded.classes[encoded.codes], y)

@@ -70,10 +70,8 @@ def starts_of(n_levels: Array) -> Array:
 
 
 def new_codes(n_columns: int, n_rows: int, dtype: type = np.uint8) -> Array:
-    """Padded to whole vectors of bits with code 0, which has no bit set. The rows are left to be filled."""
-    codes: Array = np.empty((n_columns, n_rows + -n_rows % VECTOR_ROWS), dtype)
-    codes[:, n_rows:] = 0
-    return codes
+    """Uninitialised, and padded to whole vectors of bits."""
+    return np.empty((n_columns, n_rows + -n_rows % VECTOR_ROWS), dtype)
 
 
 def group_columns(n_levels: Array, width: int) -> list[Array]:
@@ -116,7 +114,7 @@ def new_panel(
         return Panel(codes, columns, starts, n_rows, None)
     n_sets = -(-(starts[-1] - len(columns)) // TILE) * TILE
     words, levels, rows = _new_bit_sets(n_sets, n_rows), np.zeros(n_sets, np.uint64), np.empty(starts[-1], np.int64)
-    pack_bit_sets(codes, columns, starts, words, levels, rows)
+    pack_bit_sets(codes, n_rows, columns, starts, words, levels, rows)
     complete_columns(rows[None], starts, np.array([n_rows]))
     if weights is not None:
         weights = np.concatenate(

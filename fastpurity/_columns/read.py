@@ -46,7 +46,7 @@ class Table(NamedTuple):
         words = array.view(f"u{array.itemsize}", np.ndarray)
         columns = np.empty((positions[-1] - first + 1, self.n_rows), words.dtype)
         min_rows = max(THREAD_ROWS // len(columns), 1)
-        over_rows(lambda rows: copy_columns(words, first, rows.start, rows.stop, columns), self.n_rows, min_rows)
+        over_rows(lambda rows: copy_columns(words, first, rows.start, rows.stop, columns, 0), self.n_rows, min_rows)
         return lambda position: read_vector(columns[position - first].view(array.dtype), "x")
 
     @property

@@ -15,7 +15,8 @@ from ..._numba.decorators import Array
 from ..._sources.memory.features import MemoryFeatures, map_columns, progress_bar
 from ...kernels.base.workspace import make_workspace
 from ...kernels.count.counters import BYTE_CODES
-from ...kernels.pairs.byte_columns import bin_bytes, copy_small, copy_turned
+from ...kernels.encode.transpose import copy_columns, spare_rows
+from ...kernels.pairs.byte_columns import bin_bytes, copy_small
 from ...kernels.pairs.short_columns import bin_short_column
 from ...kernels.rank.binning import Binning
 from ..ranking.bins import find_bins
@@ -69,13 +70,13 @@ def _copy_rows(array: Array, out: Array) -> bool:
     step = max(_TILE_BYTES // n_columns // _TILE_ROWS, 1) * _TILE_ROWS
 
     def copy(rows: slice) -> bool:
-        tile = np.empty(min(step, n_rows) * n_columns + 8, np.int8)
+        tile = np.empty((min(step, n_rows) + spare_rows(n_columns), n_columns), np.int8)
         for start in range(rows.start, rows.stop, step):
             stop_if_abandoned()
             values = contiguous(array[start : min(start + step, rows.stop)].ravel())
-            if not copy_small(values, tile):
+            if not copy_small(values, tile.ravel()):
                 return False
-            copy_turned(tile, len(values) // n_columns, out, start)
+            copy_columns(tile.view(np.uint8), 0, 0, len(values) // n_columns, out.view(np.uint8), start)
         return True
 
     return all(over_rows(copy, n_rows, step))

@@ -25,7 +25,9 @@ _CACHED_VECTORS = 64  # of each bit set at a time: a tile stays in the first-lev
 
 
 @kernel
-def pack_bit_sets(table: Array, columns: Array, starts: Array, bit_sets: Array, levels: Array, sizes: Array) -> None:
+def pack_bit_sets(
+    table: Array, n_rows: int, columns: Array, starts: Array, bit_sets: Array, levels: Array, sizes: Array
+) -> None:
     """Write a bit set for each level but the first of some rows of `table`, and which level each stands for.
 
     `sizes` gets the number of rows in each level, but for the first ones.
@@ -33,6 +35,8 @@ def pack_bit_sets(table: Array, columns: Array, starts: Array, bit_sets: Array, 
     at = 0
     for j in range(len(columns)):
         codes = table[columns[j]]
+        for row in range(n_rows, len(codes)):
+            codes[row] = 0  # which has no bit set
         for code in range(1, starts[j + 1] - starts[j]):
             words, size = bit_sets[at], 0
             for word in range(len(codes) // LANES):

@@ -15,7 +15,6 @@ from ..._numba.intrinsics import (
     stack_array,
     take,
     window,
-    word_at,
 )
 from ..count.counters import BYTE_CODES, extent, read_ahead
 from ..count.weighers import count_cells
@@ -51,21 +50,6 @@ def _as_byte(value: types.Type) -> Body:
         return from_float
     low = -128 if value.signed else 0
     return lambda value: (np.int8(value), not is_outside(low, 128 - low, value))
-
-
-@kernel
-def copy_turned(tile: Array, n_rows: int, table: Array, start: int) -> None:
-    """Copy flat rows of bytes, with 8 spare ones behind them, to the columns of `table` from `start` on."""
-    words, n_columns = stack_array(_BYTE_BLOCK, np.uint64), len(table)
-    for first in range(0, n_rows, _BYTE_BLOCK):
-        n_words = lesser(_BYTE_BLOCK, n_rows - first)
-        for j in range(n_columns):
-            if j % 8 == 0:
-                for i in range(n_words):
-                    words[i] = word_at(address_of(tile) + (first + i) * n_columns + j)
-            out, shift = window(table[j], start + first, start + first + n_words), np.uint64(j % 8 * 8)
-            for i in range(len(out)):
-                out[i] = words[i] >> shift
 
 
 @step
