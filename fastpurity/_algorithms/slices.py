@@ -112,12 +112,15 @@ def _of_frame_columns(table: Table, scorer: _Scorer, sample_weight: Foreign) -> 
         own_weights = None if weights is None else contiguous(weights[:, position])
         return scorer.of_column(column, own_weights), fractions_of(column)
 
-    positions = range(shape[1])
-    is_worth_threads = table.n_rows > HEAVY_THREAD_ROWS and shape[1] >= 4 * available()  # else each column takes all
-    if is_worth_threads:  # strings take longest, so they start first
-        order = sorted(positions, key=lambda j: getattr(getattr(table.source(j), "dtype", None), "kind", "O") in "iufb")
-        scored = dict(zip(order, run(score, order), strict=True))
-    values, fractions = zip(*map(scored.__getitem__ if is_worth_threads else score, positions), strict=True)
+    def holds_numbers(position: int) -> bool:
+        return getattr(getattr(table.source(position), "dtype", None), "kind", "O") in "iufb"
+
+    if table.n_rows > HEAVY_THREAD_ROWS and shape[1] >= 4 * available():
+        order = sorted(range(shape[1]), key=holds_numbers)  # strings take longest, so they start first
+        scored = [result for _, result in sorted(zip(order, run(score, order), strict=True))]
+    else:  # each column takes all threads
+        scored = list(map(score, range(shape[1])))
+    values, fractions = zip(*scored, strict=True)
     totals, n_fractional = zip(*fractions, strict=True)
     refuse_probabilities(Fractions(np.array(totals), sum(n_fractional)))
     return np.array(values)

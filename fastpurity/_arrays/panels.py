@@ -7,12 +7,11 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from .._numba.bit_tiles import TILE, VECTOR_WORDS
+from .._numba.bit_tiles import TILE, VECTOR_ROWS, VECTOR_WORDS
 from .._numba.decorators import Array
 from ..kernels.base.sums import new_sums
 from ..kernels.count.counters import BYTE_CODES
 from ..kernels.pairs.blocks import (
-    VECTOR_ROWS,
     complete_columns,
     complete_rows,
     count_bit_sets,

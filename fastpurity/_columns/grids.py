@@ -105,6 +105,12 @@ def refuse_probability_slices(grid: Array, choices: Iterable[Axes]) -> None:
             refuse_probabilities(Fractions(np.nansum(floats, axes, np.float64), n_fractional))
 
 
+def fractions_down(values: Foreign) -> Fractions:
+    """Along an array's first axis, where a piece holds only a part of each slice."""
+    floats = _as_floats(values) if isinstance(values, np.ndarray) and values.ndim > 1 and values.size else None
+    return Fractions() if floats is None else fractions_in(np.moveaxis(floats, 0, -1))
+
+
 def has_several_columns(labels: Foreign) -> bool:
     """Whether these are an array of any library, or nested lists, with more than one element to a row."""
     if not hasattr(labels, "shape"):

@@ -9,15 +9,14 @@ from numba.core import cgutils
 
 from .cache import target_features
 from .decorators import intrinsic
-from .intrinsics import INT, WORD, Context, Operands, Signature, Typed, call_llvm, data_of
+from .intrinsics import INT, WORD, Context, Operands, Signature, Typed, call_llvm, vectors_in
 from .simd import repeated
-from .vectors import vectors_in
 
 TILE = 4  # bit sets on each side: 16 sums and 8 operands fit in 32 vector registers
 TILE_CELLS = TILE * TILE
 VECTOR_WORDS = 8
 
-BIT_ROWS = 64 * VECTOR_WORDS
+VECTOR_ROWS = 64 * VECTOR_WORDS
 GROUP_CODES = 8
 _VECTOR = ir.VectorType(WORD, VECTOR_WORDS)
 
@@ -59,7 +58,7 @@ def count_shared(
         sums = list(map(builder.load, totals))
         while len(sums) * VECTOR_WORDS > TILE_CELLS:
             sums = [_pairwise_sums(builder, *sums[i : i + 2]) for i in range(0, len(sums), 2)]
-        cells = builder.bitcast(data_of(context, builder, out, arguments[4]), _VECTOR.as_pointer())
+        cells = vectors_in(context, builder, out, arguments[4], _VECTOR)
         for i, vector in enumerate(sums):
             builder.store(vector, builder.gep(cells, [WORD(i)]), align=8)
         return context.get_dummy_value()
@@ -86,7 +85,7 @@ def _spelling(builder: ir.IRBuilder, planes: list[ir.Value], code: ir.Value) -> 
 
 @intrinsic
 def count_by_bits(_: object, block: types.Type, n_groups: types.Type, totals: types.Type) -> Typed:
-    """Count BIT_ROWS bytes, but for those from `n_groups * GROUP_CODES` on. A code has VECTOR_WORDS `totals`."""
+    """Count VECTOR_ROWS bytes, but for those from `n_groups * GROUP_CODES` on. A code has VECTOR_WORDS `totals`."""
 
     def generate(context: Context, builder: ir.IRBuilder, _: Signature, arguments: Operands) -> ir.Value:
         rows = vectors_in(context, builder, block, arguments[0], _VECTOR)

@@ -47,6 +47,12 @@ def data_of(context: Context, builder: ir.IRBuilder, array_type: types.Array, ar
     return context.make_array(array_type)(context, builder, array).data
 
 
+def vectors_in(
+    context: Context, builder: ir.IRBuilder, array_type: types.Array, array: ir.Value, vector: ir.Type
+) -> ir.Value:
+    return builder.bitcast(data_of(context, builder, array_type, array), vector.as_pointer())
+
+
 def _scalar_type(like: types.Type) -> types.Type:
     return like.dtype if isinstance(like, types.DTypeSpec | types.Array) else types.unliteral(like)
 

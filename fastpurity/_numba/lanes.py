@@ -5,7 +5,7 @@ from numba import types
 from numba.core import cgutils
 
 from .decorators import intrinsic
-from .intrinsics import INT, WORD, Context, Operands, Signature, Typed, data_of
+from .intrinsics import INT, WORD, Context, Operands, Signature, Typed, vectors_in
 
 GATHERED = 16  # rows
 SQUARE = 8  # words: a cache line
@@ -29,9 +29,7 @@ def gather_column(_: object, table: types.Type, row: types.Type, column: types.T
             at = [builder.add(arguments[1], WORD(lane)), arguments[2]]
             item = builder.load(cgutils.get_item_pointer(context, builder, table, source, at))
             vector = builder.insert_element(vector, item, INT(lane))
-        builder.store(
-            vector, builder.bitcast(data_of(context, builder, out, arguments[3]), vector.type.as_pointer()), 1
-        )
+        builder.store(vector, vectors_in(context, builder, out, arguments[3], vector.type), align=1)
         return context.get_dummy_value()
 
     return types.none(table, types.intp, types.intp, out), generate

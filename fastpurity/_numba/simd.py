@@ -242,6 +242,16 @@ def running_sums(_: object, before: types.Type, vector: types.Type) -> Typed:
 
 
 @intrinsic
+def as_bits(_: object, mask: types.Type) -> Typed:
+    """A bit for each of up to 64 lanes, the first lowest."""
+
+    def generate(_: Context, builder: ir.IRBuilder, __: Signature, arguments: Operands) -> ir.Value:
+        return builder.zext(builder.bitcast(arguments[0], ir.IntType(mask.n_lanes)), WORD)
+
+    return types.uint64(mask), generate
+
+
+@intrinsic
 def count_true(_: object, mask: types.Type) -> Typed:
     def generate(_: Context, builder: ir.IRBuilder, __: Signature, arguments: Operands) -> ir.Value:
         return builder.zext(builder.ctpop(builder.bitcast(arguments[0], ir.IntType(mask.n_lanes))), WORD)

@@ -359,3 +359,13 @@ def test_cluster_survives_a_killed_worker(client, tmp_path):
     with dask.config.set(scheduler=client):
         assert fp.best_split(lazy, da.from_array(y, 2000)) == fp.best_split(x, y)
     assert (tmp_path / "died").exists()
+
+
+@pytest.mark.parametrize("shape", [(40, 3), (40, 3, 2)])
+def test_probabilities_down_the_first_axis_are_refused(shape):
+    shares = np.random.default_rng(0).random(shape)
+    shares /= shares.sum(0)
+    with pytest.raises(ValueError, match="probabilities"):
+        fp.entropy(da.from_array(shares, 7))
+    shares[-1, -1] += 0.5
+    assert fp.entropy(da.from_array(shares, 7)) == fp.entropy(shares)

@@ -24,14 +24,15 @@ from .reduction import Reducer, reduce
 _ALL_FIELDS = ("x", "y", "sample_weight")
 
 
-def _merge_with_fractions(parts: list[tuple[ClassCounts, Fractions]]) -> tuple[ClassCounts, Fractions]:
-    counts, fractions = zip(*parts, strict=True)
-    return merge_counts(counts), Fractions(*map(sum, zip(*fractions, strict=True)))
+def _merge_with_fractions(parts: list[Summary]) -> Summary:
+    counts, *evidence = zip(*parts, strict=True)
+    return merge_counts(counts), *(Fractions(*map(sum, zip(*each, strict=True))) for each in evidence)
 
 
-def _impurity(criterion: int, merged: tuple[ClassCounts, Fractions]) -> float:
-    counts, fractions = merged
-    refuse_probabilities(fractions)
+def _impurity(criterion: int, merged: tuple[ClassCounts, Fractions, Fractions]) -> float:
+    counts, of_all, down_columns = merged
+    refuse_probabilities(of_all)
+    refuse_probabilities(down_columns)
     return describe(counts.counts, criterion).impurity
 
 

@@ -8,7 +8,14 @@ import numpy as np
 
 from ..._arrays.counting import Cells
 from ..._arrays.threads import Result
-from ..._columns.grids import flattened, may_be_grid, read_grid, refuse_one_hot, refuse_probability_slices
+from ..._columns.grids import (
+    flattened,
+    fractions_down,
+    may_be_grid,
+    read_grid,
+    refuse_one_hot,
+    refuse_probability_slices,
+)
 from ..._columns.joint import Joint, members_of, with_members
 from ..._columns.kinds import Column, Labels, unchanged
 from ..._columns.labels import as_labels
@@ -92,10 +99,10 @@ class MemorySource:
     def class_counts(self) -> ClassCounts:
         return self._list_counts(*self._read_labels(is_impurity=False)[1:])
 
-    def counts_and_fractions(self) -> tuple[ClassCounts, Fractions]:
+    def counts_and_fractions(self) -> tuple[ClassCounts, Fractions, Fractions]:
         """What `impurity` is made from, in a form that merges."""
         column, labels, weights = self._read_labels()
-        return self._list_counts(labels, weights), fractions_of(column)
+        return self._list_counts(labels, weights), fractions_of(column), fractions_down(self.given.y)
 
     def impurity(self, criterion: int) -> float:
         column, labels, weights = self._read_labels()

@@ -9,7 +9,7 @@ A table is flat: the cell of a row is `(x - x_low) * n_classes + (y - y_low)`, a
 import numpy as np
 from numba import types
 
-from ..._numba.bit_tiles import BIT_ROWS, GROUP_CODES, VECTOR_WORDS, count_by_bits
+from ..._numba.bit_tiles import GROUP_CODES, VECTOR_ROWS, VECTOR_WORDS, count_by_bits
 from ..._numba.decorators import Array, Body, by_type, kernel, step
 from ..._numba.intrinsics import (
     address_of,
@@ -19,11 +19,11 @@ from ..._numba.intrinsics import (
     is_outside,
     lesser,
     prefetch,
+    signed,
     stack_array,
     window,
 )
-from ..._numba.simd import lane_sum, load
-from ..._numba.vectors import WIDE_LANES, count_equal
+from ..._numba.simd import cast_lanes, lane_sum, load, spread
 from ..base.rows import weight_of
 from ..base.sums import SUM_LANES, add
 
@@ -37,6 +37,7 @@ BIT_CELLS = 128  # where the processor `has_vector_popcount`
 SOME_CELLS = 2048
 
 _BLOCK = 8192  # narrowed rows, which stay in the first-level cache while each cell is counted
+_WIDE_LANES = 256  # several registers, so that no addition waits for the one before
 STRIDE = SUM_LANES
 _COPIES = 4
 _COPY_STRIDE = SOME_CELLS + 16  # a power of two would make the copies alias in the cache
@@ -109,13 +110,21 @@ def locate_stride(x: Array | None, y: Array, start: int, grid: Grid, cells: Arra
     return strays
 
 
+@step
+def _count_equal(block: Array, cell: int) -> int:
+    matches = spread(np.uint8(0), _WIDE_LANES)
+    for i in range(0, len(block), _WIDE_LANES):
+        matches += cast_lanes(load(block, i, _WIDE_LANES) == cell, np.uint8)
+    return signed(lane_sum(cast_lanes(matches, np.uint16)))
+
+
 @kernel
 def count_few(x: Array | None, y: Array, grid: Grid, counts: Array) -> int:
     """Up to FEW_CELLS: narrows a block to bytes, then compares whole vectors with each cell in turn."""
     cells = stack_array(_BLOCK, np.uint8)
     done, strays = 0, False
-    while done + WIDE_LANES <= len(y):
-        n_rows = lesser(len(y) - done, _BLOCK) & -WIDE_LANES
+    while done + _WIDE_LANES <= len(y):
+        n_rows = lesser(len(y) - done, _BLOCK) & -_WIDE_LANES
         for start in range(0, n_rows, STRIDE):
             read_both_ahead(x, y, done + start, STRIDE)
             strays |= locate_stride(x, y, done + start, grid, window(cells, start, _BLOCK))
@@ -123,7 +132,7 @@ def count_few(x: Array | None, y: Array, grid: Grid, counts: Array) -> int:
             break
         counts[0] += n_rows
         for cell in range(1, len(counts)):
-            found = count_equal(cells, n_rows // WIDE_LANES, cell)
+            found = _count_equal(window(cells, 0, n_rows), cell)
             counts[cell] += found
             counts[0] -= found
         done += n_rows
@@ -132,21 +141,21 @@ def count_few(x: Array | None, y: Array, grid: Grid, counts: Array) -> int:
 
 @kernel
 def count_bitwise(x: Array | None, y: Array, grid: Grid, counts: Array) -> int:
-    """Up to BIT_CELLS: turns rows into vectors of their bits, of which one operation takes BIT_ROWS."""
-    cells, totals = stack_array(BIT_ROWS, np.uint8), stack_array(_BIT_TOTALS, np.int64)
+    """Up to BIT_CELLS: turns rows into vectors of their bits, of which one operation takes VECTOR_ROWS."""
+    cells, totals = stack_array(VECTOR_ROWS, np.uint8), stack_array(_BIT_TOTALS, np.int64)
     n_groups, done, strays = (len(counts) + GROUP_CODES - 1) // GROUP_CODES, 0, False
-    if len(y) < BIT_ROWS:
+    if len(y) < VECTOR_ROWS:
         return count_from(0, x, y, grid, None, counts)
     for i in range(n_groups * GROUP_CODES * VECTOR_WORDS):
         totals[i] = 0
     while done + STRIDE <= len(y):
-        n_rows = lesser(len(y) - done, BIT_ROWS) & -STRIDE
+        n_rows = lesser(len(y) - done, VECTOR_ROWS) & -STRIDE
         for start in range(0, n_rows, STRIDE):
             read_both_ahead(x, y, done + start, STRIDE)
-            strays |= locate_stride(x, y, done + start, grid, window(cells, start, BIT_ROWS))
+            strays |= locate_stride(x, y, done + start, grid, window(cells, start, VECTOR_ROWS))
         if strays:
             break
-        for i in range(n_rows, BIT_ROWS):
+        for i in range(n_rows, VECTOR_ROWS):
             cells[i] = BIT_CELLS
         count_by_bits(cells, n_groups, totals)
         done += n_rows

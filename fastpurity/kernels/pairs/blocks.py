@@ -11,7 +11,7 @@ from numba import types
 from ..._numba.bit_tiles import TILE, TILE_CELLS, VECTOR_WORDS, count_bits, count_shared
 from ..._numba.decorators import Array, Body, by_type, kernel, step
 from ..._numba.intrinsics import lesser, stack_array, window
-from ..._numba.vectors import LANES, lanes_within
+from ..._numba.simd import as_bits, load
 from ..base.checks import checked_row
 from ..base.rows import weight_of
 from ..base.sums import add, product
@@ -20,7 +20,7 @@ from ..count.weighers import count_cells
 from ..rank.equal_bins import position_reaching
 from ..rank.sparse_columns import SparseColumns, SparseScores
 
-VECTOR_ROWS = VECTOR_WORDS * LANES
+_WORD_ROWS = 64
 _CACHED_VECTORS = 64  # of each bit set at a time: a tile stays in the first-level cache, and a side in the second
 
 
@@ -39,8 +39,8 @@ def pack_bit_sets(
             codes[row] = 0  # which has no bit set
         for code in range(1, starts[j + 1] - starts[j]):
             words, size = bit_sets[at], 0
-            for word in range(len(codes) // LANES):
-                words[word] = lanes_within(window(codes, word * LANES, len(codes)), code, 0)
+            for word in range(len(codes) // _WORD_ROWS):
+                words[word] = as_bits(load(codes, word * _WORD_ROWS, _WORD_ROWS) == code)
                 size += count_bits(words[word])
             levels[at], sizes[starts[j] + code] = starts[j] + code, size
             at += 1
@@ -50,8 +50,8 @@ def pack_bit_sets(
 def pack_digits(weights: Array, unit: float, bit_set: Array) -> None:
     """The rows whose weight has a 1 for the binary digit that is worth `unit`."""
     scale = 0.5 / unit
-    for word in range(-(-len(weights) // LANES)):
-        some, bits = window(weights, word * LANES, (word + 1) * LANES), 0
+    for word in range(-(-len(weights) // _WORD_ROWS)):
+        some, bits = window(weights, word * _WORD_ROWS, (word + 1) * _WORD_ROWS), 0
         for i in range(len(some)):
             bits |= (some[i] * scale - np.floor(some[i] * scale) >= 0.5) << i
         bit_set[word] = bits

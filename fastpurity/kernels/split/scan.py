@@ -7,7 +7,7 @@ from numba import types
 
 from ..._numba.decorators import Array, Body, by_type, kernel, step
 from ..._numba.intrinsics import address_of, array_at, greater, lesser, signed, stack_array, window
-from ..._numba.vectors import exchange_terms
+from ..._numba.simd import load, spread, store
 from ..base.rows import OptionalArray, weight_of, zero_for
 from ..base.sums import EMPTY_SUM, SUM, Sum, add, rounded
 from ..base.values import above_all, midpoint
@@ -70,13 +70,11 @@ def sweep(
     counts, terms = scratch.counts, scratch.terms
     min_weight = admitted.min_weight * unit - ROUNDING * size
     major = minor = major_total = minor_total = zero_for(weights)
-    running = stack_array(4, np.float64)
-    running[0] = running[1] = running[2] = running[3] = 0.0
+    running = spread(0.0, 4)
     for c in range(len(counts)):
         _write_terms(terms[c], counts[c], totals[c], c != major_class, parent)
     for c in range(len(counts)):
-        for i in range(4):
-            running[i] += terms[c, i]
+        running += load(terms, 4 * c, 4)
         if c == major_class:
             major, major_total = counts[c], totals[c]
         else:
@@ -84,7 +82,6 @@ def sweep(
 
     majors, minors = stack_array(_BLOCK, counts), stack_array(_BLOCK, counts)
     moved, moved_totals = stack_array(_BLOCK, counts), stack_array(_BLOCK, counts)
-    left_terms, right_terms = stack_array(_BLOCK, np.float64), stack_array(_BLOCK, np.float64)
     moves = array_at(address_of(stack_array(_BLOCK_TERMS, np.float64)), (_BLOCK, 4), np.float64)
     for start in range(0, len(gains), _BLOCK):
         classes, amounts = window(labels, start, start + _BLOCK), window(weights, start, start + _BLOCK)
@@ -97,15 +94,19 @@ def sweep(
             major, minor = add(major, amount - to_minor), add(minor, to_minor)
         for i in range(len(classes)):
             _write_terms(moves[i], moved[i], moved_totals[i], classes[i] != major_class, parent)
-        exchange_terms(classes, moves, terms, running, left_terms, right_terms)
+        for i in range(len(classes)):  # a move replaces its class's terms, and gives way to their sums before it
+            new, old = load(moves, 4 * i, 4), load(terms, 4 * classes[i], 4)
+            store(terms, 4 * classes[i], new)
+            store(moves, 4 * i, running)
+            running += new - old
         for i in range(len(classes), len(out)):
             majors[i], minors[i] = major, minor
-            left_terms[i], right_terms[i] = running[0] + running[1], running[2] + running[3]
+            store(moves, 4 * i, running)
         for i in range(len(out)):
             left = rounded(majors[i]) * unit, rounded(minors[i]) * unit
             right = rounded(add(major_total, -majors[i])) * unit, rounded(add(minor_total, -minors[i])) * unit
-            mass = branch_mass(left[0], left[1], left_terms[i], size, criterion)
-            mass += branch_mass(right[0], right[1], right_terms[i], size, criterion)
+            mass = branch_mass(left[0], left[1], moves[i, 0] + moves[i, 1], size, criterion)
+            mass += branch_mass(right[0], right[1], moves[i, 2] + moves[i, 3], size, criterion)
             is_heavy = lesser(left[0] + left[1], right[0] + right[1]) >= min_weight
             admissible = (admitted.first <= start + i) & (start + i <= admitted.last) & is_heavy
             out[i] = gain_from(impurity, mass * (1 / size)) if admissible else INADMISSIBLE
