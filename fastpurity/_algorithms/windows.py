@@ -70,8 +70,9 @@ def _add_up(score: Callable[[Array, Terms, Array], None], n_codes: int, tables: 
 
 def score_windows(codes: Codes, stride: int, tables: list[Terms], out: Array) -> Array:
     """Exchanging a label costs about as much as counting four."""
+    if stride == 1 and not codes.has_absent:
+        return _add_up(partial(score_every_window, codes.values), codes.n_codes, tables, out)
     score = score_rolling if 4 * stride < len(tables[0][1]) or stride == 1 else score_apart
-    score = score_every_window if stride == 1 and not codes.has_absent else score
     return _add_up(partial(score, codes.values, stride, codes.absent), codes.n_codes, tables, out)
 
 

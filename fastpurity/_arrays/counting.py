@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from .._numba.decorators import Array
-from ..kernels.base.sums import new_sums, rounded_sums
+from ..kernels.base.sums import SUM, new_sums, rounded_sums, sum_type
 from ..kernels.count.cells import add_runs, compact, count_filled, list_cells
 from ..kernels.count.counters import BYTE_CODES
-from ..kernels.count.few import OFFSETS, offset_keys, tally_few, tally_pairs
+from ..kernels.count.few import OFFSETS, offset_keys, table_words, tally_few, tally_pairs
 from ..kernels.encode.hash_table import HEAD
 from .dense import Dense, count_dense, keys_from, keys_in, suits_few_rows
 from .hashing import hash_items
@@ -36,7 +36,7 @@ class Cells(NamedTuple):
 
 
 def _count_type(weights: Array | None) -> type[np.number]:
-    return np.int64 if weights is None or weights.dtype.kind == "i" else np.float64
+    return np.float64 if sum_type(weights) is SUM else np.int64
 
 
 def _trimmed(array: Array, length: int) -> Array:
@@ -124,7 +124,7 @@ def as_offsets(x: Array, y: Array) -> tuple[Array, Array, tuple[int, int], int, 
         return None
     x_offsets, y_offsets = np.empty(n_rows, np.uint16), np.empty(n_rows, np.uint16)
     (x_low, n_levels), (y_low, n_classes) = offset_keys(contiguous(x), x_offsets), offset_keys(contiguous(y), y_offsets)
-    are_near = suits_few_rows(n_levels * n_classes, n_rows) and n_levels <= OFFSETS >= n_classes
+    are_near = suits_few_rows(n_levels * n_classes, n_rows) and n_levels <= OFFSETS and n_classes <= OFFSETS
     return (x_offsets, y_offsets, (n_levels, n_classes), x_low, y_low) if are_near else None
 
 
@@ -141,7 +141,7 @@ def _count_near(x: Array, y: Array, weights: Array | None) -> Cells | None:
     room = min(n_cells := shape[0] * shape[1], len(y))
     levels, classes = np.empty(room, np.int64), np.empty(room, np.int64)
     counts = np.empty(room, _count_type(weights))
-    n = tally_pairs(x_offsets, y_offsets, shape, weights, levels, classes, counts, np.empty(3 * n_cells + 32))
+    n = tally_pairs(x_offsets, y_offsets, shape, weights, levels, classes, counts, np.empty(table_words(n_cells)))
     level_keys, class_keys = keys_from(x_low, shape[0], x.dtype), keys_from(y_low, shape[1], y.dtype)
     return Cells(levels[:n], classes[:n], counts[:n], level_keys, class_keys)
 

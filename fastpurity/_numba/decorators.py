@@ -78,7 +78,7 @@ class _Kernel(_PublicKernel):
 
     @global_compiler_lock
     def compile(self, signature: tuple[types.Type, ...]) -> object:
-        """No kernel writes to its input, so read-only arrays, as data frames give, share the code of writable ones."""
+        """No kernel writes to a user's array, so the read-only ones of data frames share the code of writable ones."""
         entry_point = super().compile(plain := tuple(map(_writable, signature)))
         if plain != signature and signature not in self._read_only:
             self._read_only.add(signature)

@@ -7,7 +7,7 @@ from .._columns.weights import checked_amounts
 from .._numba.decorators import Array
 from ..kernels.base.rows import OptionalArray
 from ..kernels.base.sums import SUM
-from ..kernels.score.cell_scores import Scores, score_cells, score_pairs
+from ..kernels.score.cell_scores import Scores, score_cells, score_pairs, scoring_words
 
 
 def new_margins(cells: Cells) -> tuple[Array, Array]:
@@ -37,4 +37,4 @@ def score_few_rows(x: Array, y: Array, weights: Array | None) -> Scores | None:
     if (offsets := as_offsets(x, y)) is None:
         return None
     x_offsets, y_offsets, shape, _, _ = offsets
-    return score_pairs(x_offsets, y_offsets, shape, weights, np.empty(8 * shape[0] * shape[1] + 64))
+    return score_pairs(x_offsets, y_offsets, shape, weights, np.empty(scoring_words(shape[0] * shape[1])))

@@ -1,6 +1,9 @@
 """Each counter by itself, since a call through the API reaches only those that suit this processor."""
 
+import ctypes
 import math
+import mmap
+import sys
 
 import numpy as np
 import pytest
@@ -88,3 +91,16 @@ def test_read_only_arrays_share_the_code_of_writable_ones():
     pairs = [(frozen, frozen), (writable, frozen), (frozen, writable), (writable, writable)] * 2
     assert [first_of(values, Histogram(sizes, sizes, sizes)) for values, sizes in pairs] == [20, 11, 11, 2] * 2
     assert len(first_of.signatures) == 1
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs mprotect")
+def test_a_table_is_not_read_past_its_ends():
+    pages = np.frombuffer(mmap.mmap(-1, 3 * mmap.PAGESIZE), np.uint8).reshape(3, -1)
+    for page in pages[::2]:
+        assert not ctypes.CDLL(None).mprotect(ctypes.c_void_p(page.ctypes.data), mmap.PAGESIZE, 0)
+    pages[1] = np.arange(mmap.PAGESIZE)
+    for n_rows, width in [(1, 2), (1, 9), (9, 3), (40, 2), (33, 65), (300, 9)]:
+        for memory in (pages[1, : n_rows * width], pages[1, -n_rows * width :]):
+            table = memory.reshape(n_rows, width)[:: -1 if n_rows == 1 else 1]  # NumPy calls either contiguous
+            copy_columns(table, 0, 0, n_rows, columns := np.empty((width, n_rows), np.uint8), 0)
+            assert np.array_equal(columns, table.T)

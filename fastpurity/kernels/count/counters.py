@@ -102,7 +102,7 @@ def read_both_ahead(x: Array | None, y: Array, row: int, n_rows: int) -> None:
 
 @step
 def locate_stride(x: Array | None, y: Array, start: int, grid: Grid, cells: Array) -> bool:
-    """Write the cells of _STRIDE rows, with vectors. Returns whether any is outside the grid."""
+    """Write the cells of STRIDE rows, with vectors. Returns whether any is outside the grid."""
     strays = False
     for i in range(STRIDE):
         cells[i], outside = locate(x, y, np.uint64(start + i), grid)

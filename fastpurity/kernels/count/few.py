@@ -8,17 +8,24 @@ from ..._numba.intrinsics import distance, greater, lesser, signed, stack_array,
 from ..base.sums import SUM, rounded
 from ..score.criteria import describe
 from .cells import compact, list_cells
+from .choice import count_cells
 from .counters import BYTE_CODES, Grid, extent
-from .weighers import count_cells
 
 OFFSETS = 1 << 16
-_FEW_WORDS = 3 * BYTE_CODES + 24
+
+
+def table_words(n_cells: int) -> int:
+    """The workspace of `tally_pairs`: sums, the same rounded, and room to align them."""
+    return 3 * n_cells + 24
+
+
+_FEW_WORDS = table_words(BYTE_CODES)
 
 
 @by_type
 def _take_table(free: types.Type, n_cells: types.Type, weights: types.Type) -> Body:
     """Few rows fit 16 bits, which keeps a sparse table in the cache."""
-    kind = np.uint16 if weights == types.none else np.int64 if isinstance(weights.dtype, types.Integer) else SUM
+    kind = np.uint16 if weights == types.none else np.int64 if getattr(weights.dtype, "signed", False) else SUM
     return lambda free, n_cells, weights: take(free, n_cells, kind)
 
 
@@ -35,7 +42,7 @@ def _take_rounded(free: types.Type, table: types.Type) -> Body:
 
 @step
 def _counted(x: Array | None, y: Array, grid: Grid, weights: Array | None, free: Array) -> tuple[Array, Array]:
-    """The flat table of fewer than 2^16 rows. `free` has three words for each cell, and 24 more."""
+    """The flat table of fewer than 2^16 rows."""
     table, free = _take_table(free, grid[1] * grid[3], weights)
     for cell in range(len(table)):
         table[cell] = 0
@@ -100,5 +107,5 @@ def tally_pairs(
     x: Array, y: Array, shape: tuple[int, int], weights: Array | None, levels: Array, classes: Array, counts: Array,
     free: Array,
 ) -> int:  # fmt: skip
-    """List the cells that some offsets fall in, and return their number. `free` is as for `_counted`."""
+    """List the cells that some offsets fall in, and return their number."""
     return list_cells(_counted(x, y, (0, shape[0], 0, shape[1]), weights, free)[0], shape[1], levels, classes, counts)

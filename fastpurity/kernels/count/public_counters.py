@@ -19,8 +19,8 @@ from ..base.checks import (
 from ..base.rows import Index, OptionalArray, weight_of, zero_for
 from ..base.sums import add, rounded
 from ..score.criteria import ENTROPY, GINI, describe
+from .choice import count_cells
 from .counters import SOME_CELLS, count_each
-from .weighers import count_cells
 
 _MANY_ROWS = 1 << 13  # fewer do not repay the vector counters' start
 

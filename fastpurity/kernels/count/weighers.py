@@ -1,23 +1,15 @@
 """Counters for weights that are floats. They follow the rules in `counters`."""
 
 import numpy as np
-from numba import types
 
-from ..._numba.bit_tiles import has_vector_popcount
-from ..._numba.decorators import Array, Body, by_type, kernel, step
+from ..._numba.decorators import Array, kernel, step
 from ..._numba.intrinsics import bit_length, lesser, signed, stack_array, window
 from ..._numba.simd import load, store
 from ..base.sums import LANE_FLOATS, Sum, add, add_to_lane, exact_ceiling, parts_of, total_of
 from .counters import (
-    BIT_CELLS,
-    FEW_CELLS,
     STRIDE,
     Grid,
-    count_bitwise,
-    count_each,
-    count_few,
     count_from,
-    count_some,
     locate,
     locate_stride,
     read_ahead,
@@ -95,23 +87,3 @@ def weigh_some(x: Array | None, y: Array, grid: Grid, weights: Array, counts: Ar
                 coarse, rest = coarse + slots[i], rest + slots[i + 1]
             counts[cell] = add(add(counts[cell], coarse), rest)
     return count_from(done, x, y, grid, weights, counts)
-
-
-@by_type
-def count_cells(x: types.Type, y: types.Type, grid: types.Type, weights: types.Type, counts: types.Type) -> Body:
-    """Whichever counter suits the table and the weights, for callers that are kernels."""
-    count_small, most_cells = (count_bitwise, BIT_CELLS) if has_vector_popcount() else (count_few, FEW_CELLS)
-
-    def count(x: Array | None, y: Array, grid: Grid, weights: None, counts: Array) -> int:
-        return count_small(x, y, grid, counts) if len(counts) <= most_cells else count_some(x, y, grid, counts)
-
-    def weigh(x: Array | None, y: Array, grid: Grid, weights: Array, counts: Array) -> int:
-        if len(counts) <= FEW_WEIGHED:
-            return weigh_few(x, y, grid, weights, counts)
-        return weigh_some(x, y, grid, weights, counts)
-
-    if weights == types.none:
-        return count
-    if isinstance(weights.dtype, types.Float):
-        return weigh
-    return lambda x, y, grid, weights, counts: count_each(x, y, grid, weights, counts)

@@ -113,7 +113,7 @@ def score_rolling(codes: Array, stride: int, absent: int, counts: Array, table: 
 
 
 @kernel
-def score_every_window(codes: Array, stride: int, absent: int, counts: Array, table: Terms, out: Array) -> None:
+def score_every_window(codes: Array, counts: Array, table: Terms, out: Array) -> None:
     """`score_rolling` for a stride of 1 and no absent rows, where the divisions vectorise."""
     rises, total, totals = table[1], 0, stack_array(_STEPS, np.int64)
     for i in range(len(rises)):

@@ -86,7 +86,7 @@ def narrow_integers(keys: Array, out: Array) -> int:
         for i in range(len(block)):
             narrow[i] = block[i]
             strays |= is_outside(0, BYTE_CODES, block[i])
-        for i in range(len(narrow)):
+        for i in range(len(block)):
             greatest = greater(greatest, narrow[i])
     return BYTE_CODES if strays else signed(greatest)
 

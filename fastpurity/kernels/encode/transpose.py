@@ -36,7 +36,7 @@ def copy_columns(table: Array, first: int, top: int, bottom: int, columns: Array
     A cache line of each row is read at a time. Its words are turned over in squares, and vectors take them apart.
     """
     words = array_at(address_of(stack_array(_WORDS, np.uint64)), (SQUARE, _ROWS), np.uint64)
-    size, stride = table.itemsize, table.strides[0]
+    size, stride = table.itemsize, table.itemsize * table.shape[1]  # a lone row's own stride may be anything
     n_whole = greater(lesser(bottom, len(table) - spare_rows(stride)), top)
     for start in range(top, n_whole, _ROWS):
         n_rows = lesser(_ROWS, n_whole - start)

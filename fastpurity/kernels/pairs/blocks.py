@@ -15,8 +15,8 @@ from ..._numba.simd import as_bits, load
 from ..base.checks import checked_row
 from ..base.rows import weight_of
 from ..base.sums import add, product
+from ..count.choice import count_cells
 from ..count.counters import Grid
-from ..count.weighers import count_cells
 from ..rank.equal_bins import position_reaching
 from ..rank.sparse_columns import SparseColumns, SparseScores
 

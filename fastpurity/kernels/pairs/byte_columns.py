@@ -16,8 +16,8 @@ from ..._numba.intrinsics import (
     take,
     window,
 )
+from ..count.choice import count_cells
 from ..count.counters import BYTE_CODES, extent, read_ahead
-from ..count.weighers import count_cells
 from ..rank.binning import mark_by_mdl, mark_if_uncut
 from ..rank.mdl import NO_LUMP
 from ..rank.prefix_tree import Entries

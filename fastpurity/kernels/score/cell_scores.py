@@ -9,7 +9,7 @@ from ..._numba.decorators import Array, kernel, step
 from ..._numba.intrinsics import lesser, stack_array, take, window
 from ..._numba.lanes import loosely_added
 from ..base.sums import EMPTY_SUM, LANE_FLOATS, SUM, SUM_LANES, add, add_to_lane, divided, total_of
-from ..count.few import tally_pairs
+from ..count.few import table_words, tally_pairs
 from .count_rows import is_ordinary
 from .criteria import ENTROPY, GINI, Parent, describe, gain_from, share_within
 
@@ -70,6 +70,11 @@ def score_cells(levels: Array, classes: Array, counts: Array, level_sizes: Array
     gini = describe(class_sizes, GINI).impurity
     gini_gain = gain_from(gini, _impurity_within(levels, level_sizes, counts, whole, GINI))
     return Scores(class_entropy, level_entropy, conditional if gain else class_entropy, gain, gini_gain)
+
+
+def scoring_words(n_cells: int) -> int:
+    """The workspace of `score_pairs`: three lists of cells, and then the table or its margins."""
+    return 3 * n_cells + 32 + table_words(n_cells)
 
 
 @kernel
