@@ -5,7 +5,6 @@ dealt out to threads, or inside it with the GIL held. It needs POSIX signals.
 """
 
 import ctypes
-import random
 import signal
 import sys
 import timeit
@@ -27,18 +26,18 @@ from .report import ms, table, times, verdict
 
 N = 14_000_000
 MANY = 16
-_INTERVAL = 2e-4  # seconds
-_IS_SHARED, _ALL, _SERIAL = range(3)
+_IS_SHARED, _ALL, _SERIAL, _IS_CALLED = range(4)
 _holds_gil = numba.types.ExternalFunction("PyGILState_Check", numba.int32())
-_samples = np.zeros(3, np.int64)
+_samples = np.zeros(4, np.int64)
 _SAMPLES_AT = _samples.ctypes.data
 
 
 @numba.cfunc("void(int32)")
 def _take_sample(_):
-    samples = array_at(_SAMPLES_AT, (3,), np.int64)
-    samples[_ALL] += 1
-    samples[_SERIAL] += not samples[_IS_SHARED] or _holds_gil() != 0
+    samples = array_at(_SAMPLES_AT, (4,), np.int64)
+    if samples[_IS_CALLED]:
+        samples[_ALL] += 1
+        samples[_SERIAL] += not samples[_IS_SHARED] or _holds_gil() != 0
 
 
 def _run_alone(task, items):
@@ -61,11 +60,13 @@ def serial_share(call, n_calls):
         call()
         _samples[:] = 0
         ctypes.CDLL(None).signal(signal.SIGALRM, ctypes.c_void_p(_take_sample.address))
+        signal.setitimer(signal.ITIMER_REAL, 2e-4, 2e-4)
         for _ in range(n_calls):
-            signal.setitimer(signal.ITIMER_REAL, _INTERVAL * random.uniform(0.01, 1), _INTERVAL)
+            _samples[_IS_CALLED] = True
             result = call()
-            signal.setitimer(signal.ITIMER_REAL, 0)
+            _samples[_IS_CALLED] = False
             del result  # freeing it is the caller's work
+        signal.setitimer(signal.ITIMER_REAL, 0)
     return _samples[_SERIAL] / _samples[_ALL]
 
 

@@ -85,7 +85,8 @@ def drop_unused(positions: Array, keys: Array, places: Array) -> int:
     for key in range(len(keys)):
         places[key] = 0
     for i in range(len(positions)):
-        places[np.uint64(positions[i])] = 1
+        if not places[np.uint64(positions[i])]:  # reading is quicker than writing again
+            places[np.uint64(positions[i])] = 1
     n_used = 0
     for key in range(len(keys)):
         is_used, places[key], keys[n_used] = places[key], n_used, keys[key]

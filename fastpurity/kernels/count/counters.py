@@ -229,20 +229,17 @@ def count_by_twos(x: Array | None, y: Array, grid: Grid, low_bytes: Array, count
 @kernel
 def count_many(x: Array | None, y: Array, grid: Grid, low_bytes: Array, counts: Array) -> int:
     """Counts in the zeroed `low_bytes`, which fit the cache eight times better, and carries into `counts`."""
-    done = len(y)
-    for row in range(len(y)):
-        read_ahead(y, row, 1)
-        cell, outside = locate(x, y, row, grid)
-        if outside:
-            done = row
-            break
-        low_byte = np.uint8(low_bytes[cell] + 1)
-        low_bytes[cell] = low_byte
-        if low_byte == 0:
-            counts[cell] += 256
+    cells, done = stack_array(STRIDE, np.uint64), 0
+    while done + STRIDE <= len(y) and not locate_stride(x, y, done, grid, cells):
+        for i in range(STRIDE):
+            read_both_ahead(x, y, done + i, 1)
+            low_bytes[cells[i]] = low_byte = np.uint8(low_bytes[cells[i]] + 1)
+            if low_byte == 0:
+                counts[cells[i]] += 256
+        done += STRIDE
     for cell in range(len(counts)):
         counts[cell] += low_bytes[cell]
-    return done
+    return count_from(done, x, y, grid, None, counts)
 
 
 @kernel

@@ -82,6 +82,7 @@ def sweep(
 
     majors, minors = stack_array(_BLOCK, counts), stack_array(_BLOCK, counts)
     moved, moved_totals = stack_array(_BLOCK, counts), stack_array(_BLOCK, counts)
+    left_terms, right_terms = stack_array(_BLOCK, np.float64), stack_array(_BLOCK, np.float64)
     moves = array_at(address_of(stack_array(_BLOCK_TERMS, np.float64)), (_BLOCK, 4), np.float64)
     for start in range(0, len(gains), _BLOCK):
         classes, amounts = window(labels, start, start + _BLOCK), window(weights, start, start + _BLOCK)
@@ -103,10 +104,12 @@ def sweep(
             majors[i], minors[i] = major, minor
             store(moves, 4 * i, running)
         for i in range(len(out)):
+            left_terms[i], right_terms[i] = moves[i, 0] + moves[i, 1], moves[i, 2] + moves[i, 3]
+        for i in range(len(out)):
             left = rounded(majors[i]) * unit, rounded(minors[i]) * unit
             right = rounded(add(major_total, -majors[i])) * unit, rounded(add(minor_total, -minors[i])) * unit
-            mass = branch_mass(left[0], left[1], moves[i, 0] + moves[i, 1], size, criterion)
-            mass += branch_mass(right[0], right[1], moves[i, 2] + moves[i, 3], size, criterion)
+            mass = branch_mass(left[0], left[1], left_terms[i], size, criterion)
+            mass += branch_mass(right[0], right[1], right_terms[i], size, criterion)
             is_heavy = lesser(left[0] + left[1], right[0] + right[1]) >= min_weight
             admissible = (admitted.first <= start + i) & (start + i <= admitted.last) & is_heavy
             out[i] = gain_from(impurity, mass * (1 / size)) if admissible else INADMISSIBLE
