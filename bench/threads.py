@@ -94,6 +94,7 @@ CALLS = {  # the function, what makes its arguments, and the speed-up wanted on 
     "`information_gain`": (fp.information_gain, pair, None),
     "`information_gain`, weights": (weighted(fp.information_gain), lambda: [*pair(), data.weights(N)], None),
     "`best_split`": (fp.best_split, partial(data.feature, N), 1.75),
+    "`best_split`, uint8 labels": (fp.best_split, lambda: [(rows := data.feature(N))[0], rows[1].astype("u1")], 1.75),
     "`best_split`, weights": (weighted(fp.best_split), lambda: [*data.feature(N), data.weights(N)], None),
     "`best_split`, 32 columns": (fp.best_split, partial(data.table, N // 32, 32), 1.75),
     "`best_split`, 1M rows": (fp.best_split, partial(data.feature, 1_000_000), None),

@@ -37,7 +37,7 @@ def _codes(n_rows: int, n_classes: int) -> Array:
 
 
 def _one_column() -> None:
-    for n_rows, n_classes in product(_SIZES, (2, 100, 1000, 50_000)):
+    for n_rows, n_classes in product(_SIZES, (2, 100, 200, 1000, 50_000)):
         codes = _codes(n_rows, n_classes)
         for labels in (*map(codes.astype, (*_CODES, bool, str, np.float32, np.float64)), codes << 40):
             for weights in _weighings(n_rows):
@@ -51,10 +51,11 @@ def _one_column() -> None:
     start, end = views.ctypes.data, views.ctypes.data + views.nbytes
     hash_chunks([Chunk(Views(start, end, np.array([[start, end]])), 1, views)])
     entropy(np.ma.masked_equal(_codes(9, 2), 0), missing="drop")
+    contingency(encode(np.array([0, 1, np.nan])), np.array(["b", "a", "b"]))
 
 
 def _two_columns(y_type: type) -> None:
-    for n_rows, n_levels, x_type in product(_SIZES, (2, 20, 127), _CODES):
+    for n_rows, n_levels, x_type in product(_SIZES, (1, 2, 50, 127), _CODES):
         x: Array = _codes(n_rows, n_levels).astype(x_type)
         y: Array = _codes(n_rows, 3).astype(y_type)
         for weights in _weighings(n_rows):
@@ -116,6 +117,7 @@ def _grids() -> None:
             entropy(image, axis=axis)
         rolling_impurity(image[0], 2)
         local_impurity(image, 3)
+        information_matrix(image[:, :2] % 2)
 
 
 # Each has few kernels in common with the others, so that processes can share them out. The longest come first.

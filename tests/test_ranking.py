@@ -217,3 +217,10 @@ def test_numbers_stay_clear_of_the_names_beside_negative_bars():
     figure.draw_without_rendering()
     assert ax.patches[1].get_width() < 0
     assert all(ax.bbox.x0 < text.get_window_extent().x0 < text.get_window_extent().x1 < ax.bbox.x1 for text in ax.texts)
+
+
+@pytest.mark.parametrize("n_classes", [2, 8, 9, 3000])
+def test_mdl_has_room_for_a_long_weighted_column(n_classes):
+    y = np.arange(300_000) * n_classes // 300_000
+    cuts = fp.mdl_cuts(np.arange(len(y)), y, sample_weight=np.random.default_rng(0).uniform(1, 1.1, len(y)))
+    assert np.array_equal(cuts, np.flatnonzero(np.diff(y)) + 0.5)

@@ -102,7 +102,8 @@ def _mark_by_mdl(is_step: Array, target: Target, wanted: BinLimits | None, is_cu
         weights if target.squares is None else target.squares,
     )
     pending, code_of = np.empty((n_entries // 2 + 1, 3), np.int64), np.full(n_classes, -1)
-    workspace, n_pending = make_workspace(n_entries // 2, 2 * n_classes), start_cuts(pending, n_entries, n_classes)
+    workspace = make_workspace(n_entries // 12, 2 * n_classes)  # the tree takes up to 9 bytes an entry, and gains 8
+    n_pending = start_cuts(pending, n_entries, n_classes)
     while n_pending:
         stop_if_abandoned()
         n_pending = find_cuts(entries, NO_LUMP, limits, pending, n_pending, code_of, is_cut, workspace)
