@@ -45,6 +45,7 @@ _COPIES_SIZE = _COPIES * _COPY_STRIDE
 _MAX_COPIED_ROWS = 1 << 30  # the copies count in 32 bits
 _BIT_TOTALS = BIT_CELLS * VECTOR_WORDS
 _AHEAD = 8192  # bytes: two pages
+_NEARER = 768  # rows; two wide columns that are read in bursts do better with less of a lead
 
 
 @by_type
@@ -151,7 +152,7 @@ def count_bitwise(x: Array | None, y: Array, grid: Grid, counts: Array) -> int:
     while done + STRIDE <= len(y):
         n_rows = lesser(len(y) - done, VECTOR_ROWS) & -STRIDE
         for start in range(0, n_rows, STRIDE):
-            read_both_ahead(x, y, done + start, STRIDE)
+            read_both_ahead(x, y, done + start - (0 if x is None else _NEARER), STRIDE)
             strays |= locate_stride(x, y, done + start, grid, window(cells, start, VECTOR_ROWS))
         if strays:
             break

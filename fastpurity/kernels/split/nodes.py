@@ -165,8 +165,8 @@ def count_buckets(
             counts[c, bucket] = 0
     for i in range(len(buckets)):
         bucket, row = buckets[i], np.uint64(start + i)
-        least, greatest, value = extremes[bucket, 0], extremes[bucket, 1], values[row]
         add_row(counts[:, bucket], labels[row], weight_of(weights, row))
+        least, greatest, value = extremes[bucket, 0], extremes[bucket, 1], values[row]
         extremes[bucket, 0], extremes[bucket, 1] = lesser(least, value), greater(greatest, value)
         if weights is not None:
             sizes[bucket] += 1
