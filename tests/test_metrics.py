@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 import fastpurity as fp
+from fastpurity._columns.weights import read_weights
 
 from . import naive
 from .zoo import near, plain_list, weights_for
@@ -267,3 +268,14 @@ def test_a_class_in_one_late_row_gets_its_code(n_rows, common, rare):
     encoded = fp.encode(y)
     assert encoded.classes.tolist() == sorted([*common, rare])
     assert np.array_equal(encoded.classes[encoded.codes], y)
+
+
+@pytest.mark.parametrize("n_rows", [3, 100])
+def test_weights_at_the_edges_of_the_floats(n_rows):
+    y, weights = np.arange(n_rows) > 0, np.ones(n_rows)
+    for weights[0] in (-5e-324, -1.0, np.inf, -np.inf, NAN, -NAN):
+        with pytest.raises(ValueError, match=f"1 of {n_rows} are not"):
+            fp.class_counts(y, sample_weight=weights)
+    for weights[0] in (0.0, -0.0, 5e-324, 2.0**-1042, 2.0**960, 1.7e308):
+        assert fp.class_counts(y, sample_weight=weights).counts.tolist() == [weights[0], n_rows - 1][not weights[0] :]
+        assert read_weights(weights, n_rows).has_zeros == (weights[0] == 0)

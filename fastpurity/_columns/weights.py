@@ -50,8 +50,8 @@ def checked_amounts(values: Array, name: str, are_summed: bool = True) -> Weight
             f"{name} must be finite and not negative, with none missing; {n_invalid:,} of {len(values):,} are not"
         )
     if has_huge and are_summed:
-        return Weights(np.maximum(values * _SHRINK, np.minimum(values, 5e-324)), 1 / _SHRINK, bool(has_zeros))
-    return Weights(values, 1.0, bool(has_zeros))
+        return Weights(np.maximum(values * _SHRINK, np.minimum(values, 5e-324)), 1 / _SHRINK, has_zeros)
+    return Weights(values, 1.0, has_zeros)
 
 
 def read_floats(numbers: object, name: str) -> Array:

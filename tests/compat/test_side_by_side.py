@@ -18,6 +18,7 @@ NAN, INF = math.nan, math.inf
 TABLE, CUBE = [[1, 2], [3, 4]], np.random.default_rng(0).random((3, 4, 5))
 SCORES = ["mutual_info_score", "normalized_mutual_info_score", "adjusted_mutual_info_score"]
 V_MEASURES = ["homogeneity_score", "completeness_score", "v_measure_score", "homogeneity_completeness_v_measure"]
+AS_IN_NEW_SCIPY = pytest.mark.skipif(np.lib.NumpyVersion(scipy.__version__) < "1.17.0", reason="SciPy 1.13 differs")
 
 
 def test_signatures():
@@ -45,7 +46,7 @@ def test_signatures():
         ([0, 0], {"qk": [1, 1]}),
         (TABLE, {"qk": [1, 2], "axis": 1}),
         (CUBE.ravel().repeat(20), {"qk": np.arange(1, 1201)}),
-        (np.ones(2, "f4"), {"qk": np.ones(2, "i1")}),
+        pytest.param(np.ones(2, "f4"), {"qk": np.ones(2, "i1")}, marks=AS_IN_NEW_SCIPY),
         ([1, NAN, 2, 3], {"qk": [1, 2, NAN, 5], "nan_policy": "omit"}),
         ([[NAN, 1], [NAN, 2]], {"nan_policy": "omit"}),
         (np.ma.array(TABLE, mask=[[0, 0], [0, 1]]), {}),
@@ -62,7 +63,13 @@ def test_entropy(pk, options):
 
 @pytest.mark.parametrize(
     "options",
-    [{"base": 0, "nan_policy": "omit"}, {"nan_policy": "raise"}, {"nan_policy": "?"}, {"axis": 1}, {"qk": [1] * 3}],
+    [
+        {"base": 0, "nan_policy": "omit"},
+        {"nan_policy": "raise"},
+        {"nan_policy": "?"},
+        {"axis": 1},
+        pytest.param({"qk": [1] * 3}, marks=AS_IN_NEW_SCIPY),
+    ],
 )
 def test_entropy_refuses_what_scipy_refuses(options):
     for entropy in (compat.entropy, scipy.stats.entropy):

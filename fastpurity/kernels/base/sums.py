@@ -84,11 +84,12 @@ def divided(total: Sum, size: float) -> float:
 @step
 def exact_ceiling(weights: Array, n_bits: int) -> float:
     """What `parts_of` needs so that up to `2^n_bits` of these weights add up exactly, or 0 if they differ too much."""
-    least, greatest = np.uint64(-1), 0
+    least, greatest = np.uint32(2047), np.uint32(0)  # exponents, in 32 bits since those vectorise best
     for i in range(len(weights)):
-        bits = bits_of(math.fabs(np.float64(weights[i])))  # as integers, which vectorise
-        least, greatest = lesser(least, np.uint64(bits - 1)), greater(greatest, bits)  # 0 wraps round, and is not least
-    low, high = signed(least >> np.uint64(52)), greatest >> 52
+        bits = np.uint64(bits_of(math.fabs(np.float64(weights[i]))))
+        least = lesser(least, bits - np.uint64(1) >> np.uint64(52))  # 0 wraps round, and so is never the least
+        greatest = greater(greatest, bits >> np.uint64(52))
+    low, high = signed(least), signed(greatest)
     return 1.5 * float_of(high + n_bits << 52) if high - low <= 54 - 2 * n_bits and high < 2000 else 0.0
 
 

@@ -47,13 +47,14 @@ def canonical_floats(values: Array, out: Array) -> bool:
 
 
 @kernel
-def check_weights(weights: Array) -> tuple[np.bool, np.bool, np.bool]:
+def check_weights(weights: Array) -> tuple[bool, bool, bool]:
     """Whether any weight is invalid, is zero, and is so large that a sum of them could overflow."""
-    least, greatest = np.uint64(1), np.uint64(0)
+    least, greatest = np.uint32(1), np.uint32(0)
     for i in range(len(weights)):
-        bits = np.uint64(bits_of(weights[i] + 0.0))  # these vectorise, and put NaN and negative numbers above infinity
-        least, greatest = lesser(least, bits), greater(greatest, bits)
-    return greatest >= np.uint64(bits_of(math.inf)), least == 0, greatest > np.uint64(bits_of(2.0**960))
+        bits = bits_of(weights[i] + 0.0)
+        least, greatest = lesser(least, bits | bits >> 32), greater(greatest, bits >> 32)  # 32 bits vectorise best
+    sign_and_exponent = int(greatest >> 20)
+    return sign_and_exponent >= 2047, bool(least == 0), sign_and_exponent >= 1023 + 960
 
 
 @kernel
