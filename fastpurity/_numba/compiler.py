@@ -36,7 +36,7 @@ class _KernelLibrary(JITCodeLibrary):
         for module in steps:
             self._final_module.link_in(module, preserve=True)
         for name in {function.name for module in steps for function in module.functions if not function.is_declaration}:
-            with suppress(NameError):
+            with suppress(NameError):  # LLVM does not link a helper that nothing calls
                 self._final_module.get_function(name).linkage = "internal"
         super().finalize()
 

@@ -6,15 +6,7 @@ from ..._numba.decorators import Array, kernel, step
 from ..._numba.intrinsics import bit_length, lesser, signed, stack_array, window
 from ..._numba.simd import load, store
 from ..base.sums import LANE_FLOATS, Sum, add, add_to_lane, exact_ceiling, parts_of, total_of
-from .counters import (
-    STRIDE,
-    Grid,
-    count_from,
-    locate,
-    locate_stride,
-    read_ahead,
-    read_both_ahead,
-)
+from .counters import STRIDE, Grid, count_from, locate, locate_stride, read_ahead, read_both_ahead
 
 FEW_WEIGHED = 4  # cells
 
@@ -62,7 +54,7 @@ def weigh_some(x: Array | None, y: Array, grid: Grid, weights: Array, counts: Ar
     while done + STRIDE <= len(y) and not strays:
         stop = done + (lesser(len(y) - done, _BLOCK) & -STRIDE)
         ceiling = exact_ceiling(window(weights, done, stop), _BLOCK_BITS)
-        if not ceiling:
+        if not ceiling:  # the weights differ too much
             done = count_from(done, x, window(y, 0, stop), grid, weights, counts)
             strays = done < stop
             continue
